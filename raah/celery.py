@@ -1,0 +1,34 @@
+"""The Celery app. Database rows say what is due; a message only wakes a worker, so losing or repeating one is safe."""
+
+import os
+from collections.abc import Callable
+
+from celery import Celery
+from django.conf import settings
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
+
+app = Celery("raah")
+app.add_defaults(
+    lambda: {
+        "broker_url": settings.RAAH_REDIS_URL or "memory://",
+        "broker_transport_options": {} if settings.RAAH_REDIS_URL else {"polling_interval": 0.1},
+        "broker_connection_retry_on_startup": True,
+        "task_ignore_result": True,
+        "worker_hijack_root_logger": False,
+        "worker_enable_remote_control": False,
+        "beat_scheduler": "celery.beat:Scheduler",
+    }
+)
+app.autodiscover_tasks()
+
+
+def every(seconds: float) -> Callable[[Callable[[], None]], Callable[[], None]]:
+    """Makes a function in an app's tasks.py a periodic task. Runs may overlap, on one worker or on several."""
+
+    def schedule(function: Callable[[], None]) -> Callable[[], None]:
+        task = app.task(function)
+        app.add_periodic_task(seconds, task.s(), name=task.name, expires=max(seconds, 5))
+        return function
+
+    return schedule
