@@ -59,6 +59,7 @@ INSTALLED_APPS = [
     "raah.projects",
     "raah.store",
     "raah.jobs",
+    "raah.intake",
     "raah.stats",
     "ingest",
     "dashboards",
