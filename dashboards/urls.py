@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import include, path
 
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", include("dashboards.experience.urls")),
+    path("", include("dashboards.errors.urls")),
+    path("", include("dashboards.causes.urls")),
+    path("", include("dashboards.imports.urls")),
+]

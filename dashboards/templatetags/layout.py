@@ -1,0 +1,40 @@
+from typing import Any
+
+from django import template
+from django.utils.html import format_html
+from django.utils.safestring import SafeString
+from raah.projects.access import projects_of
+
+from dashboards.icons import ICONS
+from dashboards.navigation import page_url, sidebar
+
+register = template.Library()
+
+
+@register.simple_tag
+def icon(name: str) -> SafeString:
+    return format_html('<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>', ICONS[name])
+
+
+@register.inclusion_tag("parts/copyable.html")
+def copyable(text: str) -> dict[str, str]:
+    return {"text": text}
+
+
+@register.inclusion_tag("parts/navigation.html", takes_context=True)
+def project_navigation(context: template.Context) -> dict[str, Any]:
+    return {"project": context["project"], "groups": sidebar(context["request"], context["project"])}
+
+
+@register.inclusion_tag("parts/project_switcher.html", takes_context=True)
+def project_switcher(context: template.Context) -> dict[str, Any]:
+    request, project = context["request"], context["project"]
+    if request.access.is_shared:
+        return {"project": project, "shared": True}
+    # One address is built and the id swapped in, since an agency has hundreds of sites.
+    home = page_url("overview", project, request.access) or ""
+    choices = [
+        (name, home.replace(project.public_id, public_id), public_id == project.public_id)
+        for name, public_id in projects_of(request.user).values_list("name", "public_id")
+    ]
+    return {"project": project, "choices": choices}
