@@ -97,6 +97,7 @@ def project_view(role: Role, shareable: bool = False) -> Callable[[View], View]:
                 patch_cache_control(response, private=True, no_cache=True)
             return response
 
+        vars(guarded).update(role=role, shareable=shareable)  # for menus, which show only what a viewer may open
         return guarded
 
     return decorate
