@@ -1,0 +1,66 @@
+from urllib.parse import unquote, urlsplit
+
+from django.core.exceptions import ValidationError
+from django.db import models
+
+from raah.projects.models import Project
+from raah.stats.query import Match
+
+
+class ActionKind(models.TextChoices):
+    PAGE = "page", "Page visit"
+    EVENT = "event", "Custom event"
+
+
+def action_match(kind: str, value: str) -> Match:
+    wildcard = kind == ActionKind.PAGE and "*" in value
+    return Match(str(kind), "matches" if wildcard else "is", (value,))
+
+
+def clean_action(kind: str, value: str) -> str:
+    """Spells a page as it is stored, since people paste whole addresses."""
+    if kind != ActionKind.PAGE or not value:
+        return value
+    try:
+        url = urlsplit(value)
+    except ValueError:
+        raise ValidationError({"value": "This is neither a path nor an address."}) from None
+    path = url.path if url.path.startswith(("/", "*")) else f"/{url.path}"
+    page = path.rstrip("/") or "/"
+    if url.fragment.startswith(("/", "!")):
+        page += f"#{url.fragment}"
+    try:
+        return unquote(page, errors="strict").replace("\0", "")
+    except UnicodeDecodeError:
+        return page
+
+
+class Goal(models.Model):
+    """An action that counts as a conversion. It applies to past traffic too."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="goals")
+    name = models.CharField(max_length=100)
+    kind = models.CharField(max_length=10, choices=ActionKind, default=ActionKind.EVENT)
+    value = models.CharField(max_length=500, help_text="An event’s name, or a page’s path, in which * is a wildcard.")
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def match(self) -> Match:
+        return action_match(self.kind, self.value)
+
+
+class Funnel(models.Model):
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="funnels")
+    name = models.CharField(max_length=100)
+    steps = models.JSONField()  # filters, as the API spells them
+
+    class Meta:
+        ordering = ["name", "pk"]
+
+    def __str__(self) -> str:
+        return self.name
