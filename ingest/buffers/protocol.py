@@ -1,0 +1,43 @@
+"""The buffer holds accepted hits until the writer has stored them."""
+
+from typing import NamedTuple, Protocol
+
+from raah.errors import RaahError
+
+
+class BufferUnavailable(RaahError):
+    code = "buffer_unavailable"
+    status = 503
+
+
+class Batch(NamedTuple):
+    number: int  # above that of every earlier batch of its shard
+    token: str  # random, since a token that ClickHouse has seen makes it store nothing
+    entries: list[bytes]
+    full: bool  # more entries were waiting
+
+
+class Buffer(Protocol):
+    shards: int
+
+    def append(self, project: int, hit: bytes) -> None:
+        """Returns once the hit would survive a kill of this process, or raises BufferUnavailable."""
+
+    def check(self) -> int:
+        """The number of hits that cannot be queried yet. Raises BufferUnavailable if `append` would."""
+
+    def sync(self) -> None:
+        """Makes what was appended survive a power cut."""
+
+    def take(self, shard: int) -> Batch | None:
+        """The shard's unfinished batch, exactly as it was first taken, or else a new one."""
+
+    def finish(self, shard: int, batch: Batch) -> None:
+        """Forgets a batch, all of which is stored or set aside."""
+
+    def set_aside(self, entries: list[bytes], reason: str) -> None:
+        """Keeps entries that can never be stored, for an operator to look at."""
+
+    def set_aside_count(self) -> int: ...
+
+    def close(self) -> None: ...

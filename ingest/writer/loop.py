@@ -1,0 +1,112 @@
+"""Moves hits from the buffer to ClickHouse, exactly once.
+
+Every step can be repeated: the buffer gives an unfinished batch again, the same batch builds the same rows, and
+ClickHouse ignores an insert whose token it has seen.
+"""
+
+import logging
+import time
+from datetime import UTC, datetime
+
+import msgspec
+
+from ingest.buffers import Batch, Buffer
+from ingest.hit import Hit, decode_hit
+from ingest.writer.memory import LiveMemory
+from ingest.writer.visits import Assignment
+from raah.days import date_of, day_at
+from raah.store import freshness, ledger
+from raah.store.ledger import DayKey
+from raah.store.table import RowsRefused
+
+log = logging.getLogger(__name__)
+
+PAUSE_SECONDS = 0.5
+# The memory is loaded anew this often, which clears its filter of expired keys.
+MEMORY_SECONDS = 6 * 3600
+PROGRESS_SECONDS = 2
+# What a mistake in the rules, or in a hit, raises. Anything else may pass, and is tried again.
+_PERMANENT = (RowsRefused, ArithmeticError, LookupError, TypeError, ValueError)
+
+
+class Writer:
+    def __init__(self, buffer: Buffer, shard: int = 0) -> None:
+        self._buffer, self._shard = buffer, shard
+        self._memory: LiveMemory | None = None
+        self._memory_expires = self._progress_due = 0.0
+        self._open_days: set[DayKey] = set()
+
+    def turn(self) -> float:
+        """Stores one batch, if there is one, and returns the seconds to wait before the next."""
+        started, now = time.monotonic(), datetime.now(UTC)
+        batch = self._buffer.take(self._shard)
+        if batch is None:
+            self._note_progress(now)
+            return PAUSE_SECONDS / 5
+        hits = self._store(batch)
+        if hits:
+            self._note_progress(datetime.fromtimestamp(hits[-1].time / 1000, UTC) if batch.full else now)
+        return 0 if batch.full else max(0, started + PAUSE_SECONDS - time.monotonic())
+
+    def drain(self) -> None:
+        """Stores all that is buffered."""
+        while batch := self._buffer.take(self._shard):
+            self._store(batch)
+
+    def _store(self, batch: Batch) -> list[Hit]:
+        memory, (hits, unreadable) = self._loaded_memory(), _decode(batch.entries)
+        saved: dict[int, bytes] = {}
+        try:
+            assignment = Assignment(hits, memory, batch.number)
+            days = assignment.rows.days()
+            ledger.open_days(days - self._open_days)
+            self._open_days |= days
+            try:
+                assignment.rows.insert(batch.token)
+            finally:
+                ledger.outdate(_finished(days, hits))
+            saved = memory.save(assignment.changed, batch.number, batch.token)
+        except _PERMANENT as error:
+            log.exception("A batch of %d requests cannot be stored, and is set aside.", len(batch.entries))
+            self._buffer.set_aside(batch.entries, repr(error)[:500])
+        else:
+            if unreadable:
+                log.error("%d buffered requests cannot be read, and are set aside.", len(unreadable))
+                self._buffer.set_aside(unreadable, "unreadable")
+        try:
+            self._buffer.finish(self._shard, batch)
+        except BaseException:
+            self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
+            raise
+        memory.commit(saved)
+        return hits
+
+    def _loaded_memory(self) -> LiveMemory:
+        if self._memory is None or time.monotonic() > self._memory_expires:
+            self._memory = None
+            self._open_days.clear()
+            self._memory = LiveMemory(self._shard, self._buffer.shards)
+            self._memory_expires = time.monotonic() + MEMORY_SECONDS
+        return self._memory
+
+    def _note_progress(self, until: datetime) -> None:
+        if time.monotonic() >= self._progress_due:
+            self._progress_due = time.monotonic() + PROGRESS_SECONDS
+            freshness.note_complete(self._shard, until)
+
+
+def _decode(entries: list[bytes]) -> tuple[list[Hit], list[bytes]]:
+    hits, unreadable = [], []
+    for entry in entries:
+        try:
+            hits.append(decode_hit(entry))
+        except msgspec.DecodeError:
+            unreadable.append(entry)
+    return hits, unreadable
+
+
+def _finished(days: set[DayKey], hits: list[Hit]) -> list[DayKey]:
+    """The days that are over, and so may have a summary."""
+    now = time.time_ns() // 1_000_000
+    today = {project: date_of(day_at(zone, now).number) for project, zone in {(h.project, h.zone) for h in hits}}
+    return [day for day in days if day[2] < today[day[0]]]

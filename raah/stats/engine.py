@@ -1,0 +1,77 @@
+"""Answers a Query."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from decimal import Decimal
+from typing import Any
+
+from raah.stats import catalog, dimensions, metrics
+from raah.stats.planner import Plan
+from raah.stats.query import Query, Result, Row
+from raah.stats.scope import Scope, shown
+from raah.stats.statement import parts_of, statement
+
+DEFAULT_LIMIT = 100
+
+
+def run(query: Query) -> Result:
+    query = replace(
+        query, metrics=tuple(dict.fromkeys(query.metrics)), dimensions=tuple(dict.fromkeys(query.dimensions))
+    )
+    catalog.check(query)
+    scope, parts = Scope(query.project, query.period), parts_of(query)
+    plan = Plan(scope, parts)
+    series = len(query.dimensions) == 1 and bool(dimensions.find(query.dimensions[0]).time_unit)
+    sql = statement(query, parts, plan.reads, keep_empty_rows=series) if plan.reads else ""
+    if series:
+        found = _series(query, scope, sql)
+    elif query.dimensions:
+        found = scope.fetch(f"{sql} {_sorting(query, scope)}") if sql else []
+    else:
+        found = ((sql and scope.fetch(sql)) or [_nothing(query)])[query.offset :]
+    return Result(_rows(query, scope, found), sorted(plan.omitted_days))
+
+
+def _nothing(query: Query) -> tuple[int | None, ...]:
+    return tuple(0 if metrics.find(name).shape == "count" else None for name in query.metrics)
+
+
+def _order(query: Query) -> list[tuple[int, bool]]:
+    """Positions in a row to sort by, each with whether it descends. The dimensions settle ties."""
+    names = [*query.dimensions, *query.metrics]
+    times = [(name, "asc") for name in query.dimensions if dimensions.find(name).time_unit]
+    asked = query.order_by or [*times, (query.metrics[0], "desc")]
+    order = {names.index(name): direction == "desc" for name, direction in asked}
+    return [*order.items(), *((index, False) for index in range(len(query.dimensions)) if index not in order)]
+
+
+def _sorting(query: Query, scope: Scope) -> str:
+    order = ", ".join(f"{index + 1} {'DESC' if descends else 'ASC'}" for index, descends in _order(query))
+    limit, offset = scope.bind(query.limit or DEFAULT_LIMIT, "UInt32"), scope.bind(query.offset, "UInt32")
+    return f"ORDER BY {order} LIMIT {limit} OFFSET {offset}"
+
+
+def _series(query: Query, scope: Scope, sql: str) -> Sequence[Sequence[Any]]:
+    """Every bucket of time, with or without data."""
+    buckets = scope.span.buckets(dimensions.find(query.dimensions[0]).time_unit)
+    nothing = _nothing(query)
+    by_bucket: dict[Any, Sequence[Any]] = {bucket: (bucket, *nothing) for bucket in buckets}
+    by_bucket |= {row[0]: row for row in (scope.fetch(sql) if sql else ())}
+    rows = list(by_bucket.values())
+    for index, descends in reversed(_order(query)):
+        known = sorted((row for row in rows if row[index] is not None), key=lambda row: row[index], reverse=descends)
+        rows = known + [row for row in rows if row[index] is None]
+    return rows[query.offset :][: query.limit or catalog.MAX_ROWS]
+
+
+def _rows(query: Query, scope: Scope, found: Sequence[Sequence[Any]]) -> list[Row]:
+    names = [*query.dimensions, *query.metrics]
+    rows = [dict(zip(names, row, strict=True)) for row in found]
+    for name in query.dimensions:
+        is_time = dimensions.find(name).time_unit
+        for row in rows:
+            row[name] = scope.span.label(row[name]) if is_time else shown(name, row[name])
+    for row in rows if "revenue" in query.metrics else ():
+        if isinstance(row["revenue"], Decimal):
+            row["revenue"] = float(row["revenue"])
+    return rows

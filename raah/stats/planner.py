@@ -1,0 +1,135 @@
+"""Decides, day by day, whether a summary can answer or the raw rows must be read."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import NamedTuple
+
+from raah.stats import dimensions
+from raah.stats.catalog import pinned
+from raah.stats.families import Family
+from raah.stats.query import Filter
+from raah.stats.scope import Scope, columns_of
+from raah.store.groupings import SUMMARY_TABLES, Grouping, grouping_name, groupings_in
+from raah.store.measures import MEASURES
+from raah.store.models import StoredDay
+from raah.store.table import Table
+from raah.store.tables import VISIT_COLUMNS
+
+# Columns with one value for all of a visit's actions
+_OF_VISITS = frozenset([*VISIT_COLUMNS, "day", "visit", "exit_page"])
+_ENTRY_MEASURES = frozenset(["actions", "visitors", "visits", "entries"])
+
+
+@dataclass(frozen=True)
+class Part:
+    """What a query needs from one family."""
+
+    family: Family
+    dimensions: Sequence[str]
+    filters: Sequence[Filter]
+    measures: dict[str, str]  # the name by which the query knows it → the measure
+
+
+@dataclass
+class Read:
+    """One pass over a table, which parts with the same rows and keys share."""
+
+    source: str  # what follows FROM
+    keys: dict[str, str]  # dimension → SQL
+    raw: bool
+    values: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL
+    by_day: bool = False  # distinct counts are taken on each day
+    entries_suffice: bool = False
+
+
+class _Day(NamedTuple):
+    table: str
+    day: date
+    revision: int
+    summarised_revision: int
+    build: int
+    layout: str
+    sealed: bool
+
+
+class Plan:
+    def __init__(self, scope: Scope, parts: Sequence[Part]) -> None:
+        self._scope = scope
+        self._reads: dict[tuple[str, ...], Read] = {}
+        self.omitted_days: set[date] = set()
+        stored = StoredDay.objects.filter(
+            project=scope.project.pk,
+            table__in={part.family.table.name for part in parts},
+            day__range=(scope.span.first_day, scope.span.last_day),
+        )
+        days = list(map(_Day._make, stored.values_list(*_Day._fields)))
+        for part in parts:
+            self._add(part, [day for day in days if day.table == part.family.table.name])
+
+    @property
+    def reads(self) -> list[Read]:
+        return list(self._reads.values())
+
+    def _add(self, part: Part, days: list[_Day]) -> None:
+        columns = columns_of(part.family, part.filters, part.dimensions)
+        answers = {layout: self._grouping(part, columns, layout) for layout in {day.layout for day in days}}
+        builds: dict[Grouping, list[_Day]] = defaultdict(list)
+        raw: list[date] = []
+        for day in days:
+            grouping = answers[day.layout] if day.summarised_revision == day.revision else None
+            if grouping is not None:
+                builds[grouping].append(day)
+            elif day.sealed:
+                self.omitted_days.add(day.day)
+            else:
+                raw.append(day.day)
+        for grouping, summarised in builds.items():
+            read = self._read(part, self._summary(part, grouping, summarised), raw=False)
+            read.values |= part.measures
+        if raw:
+            self._add_raw(part, columns, raw)
+
+    def _add_raw(self, part: Part, columns: frozenset[str], days: list[date]) -> None:
+        read = self._read(part, self._scope.rows(part.family, part.filters, part.dimensions, days), raw=True)
+        whole_visits = self._scope.span.whole_days and columns <= _OF_VISITS
+        only_entries = whole_visits and _ENTRY_MEASURES.issuperset(part.measures.values())
+        read.entries_suffice = only_entries and (read.entries_suffice or not read.values)
+        for alias, name in part.measures.items():
+            measure = MEASURES[part.family.table][name]
+            read.values[alias] = (whole_visits and measure.of_whole_visits) or measure.sql
+            read.by_day |= measure.distinct
+
+    def _read(self, part: Part, source: str, raw: bool) -> Read:
+        keys = {name: self._scope.dimension(part.family, name) for name in part.dimensions}
+        return self._reads.setdefault((source, *keys, *keys.values()), Read(source, keys, raw))
+
+    def _grouping(self, part: Part, columns: frozenset[str], layout: str) -> Grouping | None:
+        """The first of a day's groupings that gives exactly what its raw rows would."""
+        if not self._scope.span.whole_days:
+            return None
+        needed = columns - {"day"}
+        candidates: Iterable[Grouping] = (one for one in groupings_in(layout) if needed <= one)
+        if _counts_distinct(part.family.table, part.measures.values()):
+            # No two of a day's summary rows may be added up, so each key must be kept or held to one value.
+            kept = [name for name in (*part.dimensions, *pinned(part.filters)) if not dimensions.find(name).made_from]
+            apart = {part.family.column(name) for name in (*kept, "custom")} & needed
+            candidates = (one for one in candidates if one <= apart)
+        return next(iter(candidates), None)
+
+    def _summary(self, part: Part, grouping: Grouping, days: list[_Day]) -> str:
+        bind = self._scope.bind
+        dates = [day.day for day in days]
+        conditions = [
+            f"project = {bind(self._scope.project.pk, 'UInt32')}",
+            f"grouped_by = {bind(grouping_name(grouping), 'String')}",
+            f"day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')}",
+            f"build IN {bind([day.build for day in days], 'Array(UInt64)')}",
+            *self._scope.conditions(part.family, part.filters, part.dimensions),
+        ]
+        return f"{SUMMARY_TABLES[part.family.table].name} WHERE {' AND '.join(conditions)}"
+
+
+def _counts_distinct(table: Table, measures: Iterable[str]) -> bool:
+    return any(MEASURES[table][name].distinct for name in measures)

@@ -1,0 +1,84 @@
+"""Writes the one statement that answers a query: each read gives measures by key, and their sums give the metrics."""
+
+from collections.abc import Iterable
+
+from raah.stats import dimensions, metrics
+from raah.stats.families import ENTRIES, TRAFFIC, Family
+from raah.stats.metrics import Metric
+from raah.stats.planner import Part, Read
+from raah.stats.query import Match, Query
+from raah.store.measures import MEASURES, SKETCH
+
+# The visits among which conversions are counted
+_CHANCES = "m_chances"
+
+
+def parts_of(query: Query) -> list[Part]:
+    needs: dict[Family, dict[str, str]] = {}
+    for metric in map(metrics.find, query.metrics):
+        names = (metric.family.presence, *metric.measures)
+        needs.setdefault(metric.family, {}).update({_alias(metric.family, name): name for name in names})
+    parts = [Part(family, query.dimensions, query.filters, measures) for family, measures in needs.items()]
+    if "conversion_rate" in query.metrics:
+        filters = [one for one in query.filters if isinstance(one, Match) and not _names_conversion(one.dimension)]
+        shared = [name for name in query.dimensions if not _names_conversion(name)]
+        parts.append(Part(TRAFFIC, shared, filters, {_CHANCES: "visits"}))
+    return parts
+
+
+def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_rows: bool) -> str:
+    """Selects the query's dimensions, then its metrics, unsorted."""
+    types = {alias: MEASURES[part.family.table][name].type for part in parts for alias, name in part.measures.items()}
+    keys = _keys(query, query.dimensions)
+    formulas = [_formula(query, metrics.find(name)) for name in query.metrics]
+    sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({' UNION ALL '.join(_select(query, one, types) for one in reads)})"
+    if keys:
+        sql += f" GROUP BY {', '.join(keys)}"
+    if keys and not keep_empty_rows:
+        families = dict.fromkeys(part.family for part in parts)
+        present = " OR ".join(f"sum({_alias(family, family.presence)}) > 0" for family in families)
+        # Unlike HAVING, QUALIFY lets a window function see the rows that it drops.
+        sql += f" {'QUALIFY' if _spreads_chances(query) else 'HAVING'} {present}"
+    return sql
+
+
+def _alias(family: Family, measure: str) -> str:
+    # Both families over the actions count page views, each in its own way.
+    return f"m_entry_{measure}" if family is ENTRIES else f"m_{measure}"
+
+
+def _names_conversion(dimension: str) -> bool:
+    return dimensions.find(dimension).of_custom_events
+
+
+def _spreads_chances(query: Query) -> bool:
+    return "conversion_rate" in query.metrics and any(map(_names_conversion, query.dimensions))
+
+
+def _keys(query: Query, names: Iterable[str]) -> list[str]:
+    return [f"k{query.dimensions.index(name)}" for name in names]
+
+
+def _select(query: Query, read: Read, types: dict[str, str]) -> str:
+    keys = [f"{read.keys.get(name, repr(''))} AS k{index}" for index, name in enumerate(query.dimensions)]
+    values = [
+        f"{read.values.get(alias) or f'defaultValueOfTypeName({kind!r})'} AS {alias}" for alias, kind in types.items()
+    ]
+    sql = f"SELECT {', '.join(keys + values)} FROM {read.source}{' AND entry' * read.entries_suffice}"
+    groups = _keys(query, read.keys) + ["day"] * read.by_day
+    return f"{sql} GROUP BY {', '.join(groups)}" if read.raw and groups else sql
+
+
+def _formula(query: Query, metric: Metric) -> str:
+    first, last = (_alias(metric.family, name) for name in (metric.measures[0], metric.measures[-1]))
+    if MEASURES[metric.family.table][metric.measures[0]].type == SKETCH:
+        return f"ifNotFinite(toFloat64(quantileBFloat16Merge({metric.factor})({first})), NULL)"
+    if metric.shape == "count":
+        return f"sum({first})"
+    if metric.shape == "sum":
+        return f"if(sum({last}) > 0, sum({first}), NULL)"
+    bottom = f"sum({_CHANCES if metric.name == 'conversion_rate' else last})"
+    if metric.name == "conversion_rate" and _spreads_chances(query):
+        shared = _keys(query, (name for name in query.dimensions if not _names_conversion(name)))
+        bottom = f"sum({bottom}) OVER ({'PARTITION BY ' * bool(shared)}{', '.join(shared)})"
+    return f"{metric.factor} * sum({first}) / nullIf({bottom}, 0)"

@@ -1,0 +1,90 @@
+"""The combinations of columns by which each finished day is summarised, and the tables that hold the summaries."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from itertools import combinations
+
+from raah.store.measures import MEASURES
+from raah.store.table import Table
+from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, TEXT, VIEWS, VISIT_COLUMNS
+
+Grouping = frozenset[str]
+TOTAL: Grouping = frozenset()
+
+_PAGE = ["hostname", "page", "route", "release"]
+# Whatever row of the overview becomes its filter, a pair answers for each of the other panels.
+_OVERVIEW = ["page", "source", "channel", "country", "device", "browser", "os"]
+
+
+def _each(columns: Iterable[str], *, beside: str = "") -> list[Grouping]:
+    return [frozenset(f"{beside} {column}".split()) for column in columns]
+
+
+def _pairs(columns: Iterable[str]) -> list[Grouping]:
+    return [frozenset(pair) for pair in combinations(columns, 2)]
+
+
+# Smaller groupings come first, since a query takes the first that can answer it.
+GROUPINGS: dict[Table, list[Grouping]] = {
+    ACTIONS: [
+        TOTAL,
+        *_each([*_PAGE, *VISIT_COLUMNS, "entry_hostname", "entry_route", "entry_release", "exit_page"]),
+        *_each(["", "event", "currency", "event currency"], beside="custom"),
+        *_each(["country region", "country city", "browser browser_version"]),
+        *_pairs(_OVERVIEW),
+    ],
+    VIEWS: [
+        TOTAL,
+        *_each(
+            [*_PAGE, "entry_page", "source", "channel", "utm_campaign", "country", "isp", "device", "browser", "os"]
+        ),
+        *_each(["page", "route"], beside="device"),
+        *_pairs(column for column in _OVERVIEW if column != "page"),
+    ],
+    REQUESTS: [
+        TOTAL,
+        *_each(["", "status", "release", "country", "isp", "device", "browser", "host vendor"], beside="kind"),
+        *_each(["kind host vendor endpoint method operation"]),
+    ],
+    BLOCKING: [TOTAL, *_each(["release", "device", "host vendor"])],
+    ERRORS: [
+        TOTAL,
+        *_each(["error_group", "release", "page", "source", "utm_campaign", "country", "device", "browser"]),
+        *_each(["error_group release"]),
+    ],
+}
+
+
+def grouping_name(grouping: Grouping) -> str:
+    return ",".join(sorted(grouping)) or "total"
+
+
+def layout_of(groupings: Iterable[Grouping]) -> str:
+    """A day's groupings as text. Each day records its own, since one that has lost its rows can never gain more."""
+    return " ".join(map(grouping_name, groupings))
+
+
+@lru_cache(maxsize=64)
+def groupings_in(layout: str) -> tuple[Grouping, ...]:
+    return tuple(TOTAL if name == "total" else frozenset(name.split(",")) for name in layout.split())
+
+
+def _summary_table(table: Table) -> Table:
+    keys = sorted(TOTAL.union(*GROUPINGS[table]))
+    return Table(
+        f"{table.name}_daily",
+        {
+            "project": "UInt32",
+            "day": "Date",
+            "build": "UInt64",
+            "grouped_by": TEXT,
+            **{key: table.columns.get(key, TEXT) for key in keys},
+            **{name: measure.type for name, measure in MEASURES[table].items()},
+        },
+        order_by="project, grouped_by, day",
+        # Wide parts from the start: a query reads a few of the many columns.
+        settings={"min_bytes_for_wide_part": 1 << 20, "index_granularity": 2048},
+    )
+
+
+SUMMARY_TABLES = {table: _summary_table(table) for table in GROUPINGS}

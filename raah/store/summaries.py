@@ -1,0 +1,152 @@
+"""Summarises finished days.
+
+Each build's rows carry its number, and count only once the day's record names it. So a build that fails or is
+overtaken by late data changes no figure, and its rows are swept up later.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from raah.days import date_of, day_at, unix_ms
+from raah.projects.models import Project
+from raah.store.connection import Rows, execute, select
+from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, grouping_name, layout_of
+from raah.store.ledger import hidden_origins
+from raah.store.measures import MEASURES
+from raah.store.models import StoredDay
+from raah.store.table import Table
+from raah.store.tables import EVENT_TABLES, VISIT_FACTS, with_visit_facts
+
+# A day is summarised this long after its end, which allows for clocks that differ between machines.
+SETTLING = timedelta(minutes=5)
+CLAIM = timedelta(minutes=30)
+# Rows times groupings in one statement, which bounds its memory.
+STATEMENT_CELLS = 2_000_000
+DAYS_AT_ONCE = 60
+
+_DAY_BITS = 16
+_ROWS = "project = {project:UInt32} AND day IN {days:Array(Date)} AND origin NOT IN {hidden:Array(UInt32)}"
+
+
+def summarise_due() -> None:
+    for project in Project.objects.filter(pk__in=_outdated().values("project")):
+        summarise(project)
+
+
+def summarise(project: Project) -> None:
+    """Brings the summaries of a project's finished days up to date."""
+    first_open_day = date_of(day_at(project.timezone, unix_ms(timezone.now() - SETTLING)).number)
+    for table in EVENT_TABLES:
+        due = _outdated().filter(project=project, table=table.name, day__lt=first_open_day).order_by("-day")
+        keys = list(due.values_list("pk", flat=True))
+        for start in range(0, len(keys), DAYS_AT_ONCE):
+            if claimed := _claim(keys[start : start + DAYS_AT_ONCE]):
+                try:
+                    _build(project, table, claimed)
+                finally:
+                    StoredDay.objects.filter(pk__in=[day.pk for day in claimed]).update(claimed_until=None)
+
+
+def release_claims() -> None:
+    """For the holder of an embedded store, at its start: whoever claimed a day before it is dead."""
+    StoredDay.objects.exclude(claimed_until=None).update(claimed_until=None)
+
+
+def sweep(older_than: timedelta = CLAIM * 2) -> None:
+    """Deletes the rows of builds that no day names. Recent ones stay: they may be under way, or being read."""
+    newest = unix_ms(timezone.now() - older_than) << _DAY_BITS
+    for table, summary in SUMMARY_TABLES.items():
+        found = select(
+            f"SELECT project, groupUniqArray(build) FROM {summary.name} "
+            "WHERE grouped_by = {total:String} AND build < {newest:UInt64} GROUP BY project",
+            {"total": grouping_name(TOTAL), "newest": newest},
+        )
+        for project, builds in found:
+            named = StoredDay.objects.filter(project=project, table=table.name).values_list("build", flat=True)
+            if unnamed := sorted(set(builds) - set(named)):
+                execute(
+                    f"ALTER TABLE {summary.name} DELETE "
+                    "WHERE project = {project:UInt32} AND build IN {builds:Array(UInt64)}",
+                    {"project": project, "builds": unnamed},
+                )
+
+
+def new_build() -> int:
+    """The number of a build that starts now. Add a day's number for that day's rows."""
+    return time.time_ns() // 1_000_000 << _DAY_BITS
+
+
+def _outdated() -> QuerySet[StoredDay]:
+    return StoredDay.objects.filter(revision__gt=F("summarised_revision"), sealed=False)
+
+
+def _claim(keys: Sequence[int]) -> list[StoredDay]:
+    now = timezone.now()
+    with transaction.atomic():
+        free = _outdated().filter(Q(claimed_until=None) | Q(claimed_until__lt=now), pk__in=keys)
+        days = list(free.select_for_update(skip_locked=True))
+        StoredDay.objects.filter(pk__in=[day.pk for day in days]).update(claimed_until=now + CLAIM)
+    return days
+
+
+def _build(project: Project, table: Table, days: list[StoredDay]) -> None:
+    build = new_build()
+    scope = {"project": project.pk, "hidden": hidden_origins([project.pk]), "build": build}
+    sizes = select(
+        f"SELECT day, count() FROM {table.name} WHERE {_ROWS} GROUP BY day ORDER BY day",
+        scope | {"days": [day.day for day in days]},
+    )
+    for dates, rows in _packed(sizes, STATEMENT_CELLS // 4):
+        for groupings in _split(GROUPINGS[table], max(1, STATEMENT_CELLS // rows)):
+            execute(_statement(table, groupings), scope | {"days": dates})
+    with transaction.atomic():
+        for day in days:
+            StoredDay.objects.filter(pk=day.pk, sealed=False, summarised_revision__lt=day.revision).update(
+                summarised_revision=day.revision,
+                build=build + (day.day - date_of(0)).days,
+                layout=layout_of(GROUPINGS[table]),
+            )
+
+
+def _packed(sizes: Rows, most: int) -> Iterator[tuple[list[date], int]]:
+    """Runs of days with about `most` rows each, and their numbers of rows."""
+    dates: list[date] = []
+    total = 0
+    for day, rows in sizes:
+        if dates and total + rows > most:
+            yield dates, total
+            dates, total = [], 0
+        dates.append(day)
+        total += rows
+    if dates:
+        yield dates, total
+
+
+def _split(groupings: list[Grouping], most: int) -> Iterator[list[Grouping]]:
+    """Those that need a join go by themselves, so that the others do not pay for it."""
+    for joined in (False, True):
+        alike = [grouping for grouping in groupings if bool(grouping & VISIT_FACTS.keys()) == joined]
+        for start in range(0, len(alike), most):
+            yield alike[start : start + most]
+
+
+def _statement(table: Table, groupings: list[Grouping]) -> str:
+    keys = sorted(TOTAL.union(*groupings))
+    # GROUPING() sets a bit for each key that a row is not grouped by.
+    masks = [sum(1 << bit for bit, key in enumerate(reversed(keys)) if key not in group) for group in groupings]
+    names = [grouping_name(grouping) for grouping in groupings]
+    grouped_by = f"transform(GROUPING({', '.join(['day', *keys])}), {masks}, {names}, '')"
+    sets = ", ".join(f"({', '.join(['day', *sorted(grouping)])})" for grouping in groupings)
+    measures = MEASURES[table]
+    columns = ["project", "day", "build", "grouped_by", *keys, *measures]
+    values = ["{project:UInt32}", "day", "{build:UInt64} + toUInt16(day)", grouped_by, *keys]
+    values += [measure.sql for measure in measures.values()]
+    return (
+        f"INSERT INTO {SUMMARY_TABLES[table].name} ({', '.join(columns)}) SELECT {', '.join(values)} "
+        f"FROM {with_visit_facts(table, frozenset(keys), _ROWS)} WHERE {_ROWS} GROUP BY GROUPING SETS ({sets})"
+    )
