@@ -1,0 +1,112 @@
+"""POST /api/v1/ingest, as a bare WSGI function: a Django view would cost several times all the work done here."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from time import time_ns
+from typing import Any
+
+from msgspec import json
+
+from ingest import buffers, wire
+from ingest.decoding import Decoder
+from ingest.hit import encode_hit
+from ingest.keys import day_keys
+from ingest.pipeline import Drops, process
+from ingest.rate import BURST, PER_SECOND, rate_limit
+from ingest.refusals import ForeignDomain, InvalidBody, RateLimited, TooLarge, Unavailable
+from ingest.registry import registry
+from ingest.site import Site
+from ingest.tally import tally
+from raah.addresses import proxies
+from raah.errors import RaahError
+
+Environ = dict[str, Any]
+StartResponse = Callable[[str, list[tuple[str, str]]], object]
+
+_ANY_ORIGIN = ("Access-Control-Allow-Origin", "*")
+_JSON = ("Content-Type", "application/json")
+_PREFLIGHT = (
+    _ANY_ORIGIN,
+    ("Access-Control-Allow-Methods", "POST"),
+    ("Access-Control-Allow-Headers", "*"),
+    ("Access-Control-Max-Age", "86400"),
+)
+_RETRY_SECONDS = {429: "1", 503: "5"}
+_decode = Decoder(wire.Body).decode
+
+
+class MethodNotAllowed(RaahError):
+    code = "method_not_allowed"
+    status = 405
+
+
+def ingest_app(environ: Environ, start_response: StartResponse) -> list[bytes]:
+    try:
+        if environ["REQUEST_METHOD"] != "POST":
+            if environ["REQUEST_METHOD"] != "OPTIONS":
+                raise MethodNotAllowed("Send events with POST.")
+            start_response("204 No Content", list(_PREFLIGHT))
+            return []
+        body = _decode(read_body(environ))
+        accepted, drops = receive(registry.site(body.pid), body, environ)
+    except RaahError as error:
+        return refuse(error, start_response)
+    start_response("202 Accepted", [_JSON, _ANY_ORIGIN])
+    return [b'{"accepted":%d,"dropped":%b}' % (accepted, json.encode(drops) if drops else b"{}")]
+
+
+def receive(site: Site, report: wire.Report, environ: Environ) -> tuple[int, Drops]:
+    """Takes a live report, in whatever format it came, into the buffer. Returns how many events went in, and drops."""
+    now = time_ns() // 1_000_000
+    address = proxies().client_address(environ)
+    if environ.get("HTTP_SEC_GPC") == "1":
+        report.gpc = True
+    try:
+        if not rate_limit.allows(address, now):
+            raise RateLimited(f"One address may send {PER_SECOND} requests a second, after a burst of {BURST:,}.")
+        hit, drops = process(site, report, address, environ.get("HTTP_USER_AGENT", ""), now, day_keys)
+        if hit is not None:
+            try:
+                buffers.get_buffer().append(site.pk, encode_hit(hit))
+            except buffers.BufferUnavailable as error:
+                raise Unavailable("Events cannot be saved now. Send them again later.") from error
+    except RaahError as error:
+        reason = "invalid" if isinstance(error, InvalidBody) else error.code
+        tally.count(site, now, reason, len(report.events), error.host if isinstance(error, ForeignDomain) else "")
+        raise
+    if drops:
+        for reason, events in drops.items():
+            tally.count(site, now, reason, events)
+    if report.capped:
+        for kind, events in (("request", report.capped.request), ("error", report.capped.error)):
+            if events:
+                tally.count(site, now, "capped", events, kind)
+    if hit is None:
+        return 0, drops
+    accepted = len(hit.events)
+    tally.count(site, now, "accepted", accepted)
+    tally.sample(site, now, hit.visitor, address)
+    return accepted, drops
+
+
+def read_body(environ: Environ) -> bytes:
+    try:
+        # A chunked body has no stated length; one byte past the limit shows that it is too large.
+        stated = int(environ.get("CONTENT_LENGTH") or -1)
+        if stated <= wire.MAX_BODY_BYTES:
+            body: bytes = environ["wsgi.input"].read(stated if stated >= 0 else wire.MAX_BODY_BYTES + 1)
+            if len(body) <= wire.MAX_BODY_BYTES:
+                return body
+    except (ValueError, OSError):
+        raise InvalidBody("The body could not be read.") from None
+    raise TooLarge(f"The body is over the limit of {wire.MAX_BODY_BYTES // 1024} KiB.")
+
+
+def refuse(error: RaahError, start_response: StartResponse) -> list[bytes]:
+    headers = [_JSON, _ANY_ORIGIN]
+    if error.status in _RETRY_SECONDS:
+        headers += [("Retry-After", _RETRY_SECONDS[error.status]), ("Access-Control-Expose-Headers", "Retry-After")]
+    elif isinstance(error, MethodNotAllowed):
+        headers.append(("Allow", "POST, OPTIONS"))
+    start_response(f"{error.status} {HTTPStatus(error.status).phrase}", headers)
+    return [json.encode({"error": error.code, "detail": str(error)})]

@@ -1,0 +1,82 @@
+"""Every project's settings, in memory. Its size follows the number of projects, and never what senders send."""
+
+import logging
+import threading
+from time import monotonic
+
+from django.db import Error as DatabaseError
+from django.db import connection
+
+from ingest.refusals import Unavailable, UnknownProject
+from ingest.site import Site
+from raah.projects.models import Project
+
+log = logging.getLogger(__name__)
+
+LOOK_UPS_PER_SECOND = 20
+MAX_ID_LENGTH = 32
+
+
+class Registry:
+    def __init__(self) -> None:
+        self._sites: dict[str, Site] = {}
+        self._rows: dict[int, tuple[object, ...]] = {}
+        self._refreshing = threading.Lock()
+        self._away = False
+        self._second = 0
+        self._looked_up: set[str] = set()  # in that second
+
+    def site(self, public_id: str) -> Site:
+        return self._sites.get(public_id) or self._look_up(public_id)
+
+    def refresh(self) -> None:
+        """Catches up with the database. While that is away, what is known stays in force."""
+        with self._refreshing:
+            projects = Project.objects.select_related("team")
+            try:
+                # Bare rows are compared, since building 500 models each second would take a fiftieth of a core.
+                with connection.cursor() as cursor:
+                    cursor.execute(*projects.query.sql_with_params())
+                    rows = {row[0]: row for row in cursor.fetchall()}
+                changed = projects.in_bulk([pk for pk, row in rows.items() if self._rows.get(pk) != row])
+            except DatabaseError:
+                self._away = True
+                raise
+            if changed or rows.keys() != self._rows.keys() or len(rows) != len(self._sites):
+                unchanged = rows.keys() - changed.keys()
+                kept = {name: site for name, site in self._sites.copy().items() if site.pk in unchanged}
+                self._sites = kept | _sites_of(list(changed.values()))
+            self._rows, self._away = rows, False
+
+    def _look_up(self, public_id: str) -> Site:
+        """Finds a project that is newer than the last refresh. Past the allowance, the next refresh finds it."""
+        if (second := int(monotonic())) != self._second:
+            self._second, self._looked_up = second, set()
+        allowed = len(self._looked_up) < LOOK_UPS_PER_SECOND and public_id not in self._looked_up
+        if allowed and not self._away and len(public_id) <= MAX_ID_LENGTH:
+            try:
+                found = _sites_of(list(Project.objects.select_related("team").filter(public_id=public_id)))
+            except DatabaseError:
+                self._away = True
+                connection.close()
+            else:
+                self._sites.update(found)
+                if public_id in found:
+                    return found[public_id]
+                self._looked_up.add(public_id)
+        if self._away:
+            raise Unavailable("The project cannot be looked up now, because the database is away.")
+        raise UnknownProject("No project has this id. Copy the tag again from the project's settings.")
+
+
+def _sites_of(projects: list[Project]) -> dict[str, Site]:
+    sites = {}
+    for project in projects:
+        try:
+            sites[project.public_id] = Site.of(project)
+        except (ValueError, TypeError):
+            log.exception("The settings of project %s cannot be used", project.public_id)
+    return sites
+
+
+registry = Registry()
