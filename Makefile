@@ -4,7 +4,7 @@ INSTALL := $(if $(shell command -v uv),uv pip install --quiet --python .venv,$(B
 ASSET_SOURCES := $(shell find beacon tools dashboards/assets alerts/assets -type f -not -name '*.pyc' 2>/dev/null)
 ASSETS := raah/built/version
 
-.PHONY: run demo test lint format bench wheel lock install develop
+.PHONY: run demo test test-frameworks lint format bench wheel lock install develop
 
 run: install
 	$(BIN)/raah serve
@@ -15,6 +15,10 @@ demo: install
 test: lint
 	tools/install-programs chromium
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+test-frameworks: develop
+	tools/install-programs chromium nginx
+	$(BIN)/pytest tests/frameworks
 
 lint: develop
 	$(BIN)/ruff check
