@@ -11,7 +11,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
 app = Celery("raah")
 app.add_defaults(
     lambda: {
-        "broker_url": settings.RAAH_REDIS_URL or "memory://",
+        "broker_url": settings.RAAH_REDIS_URL or "memory://localhost",
         "broker_transport_options": {} if settings.RAAH_REDIS_URL else {"polling_interval": 0.1},
         "broker_connection_retry_on_startup": True,
         "task_ignore_result": True,

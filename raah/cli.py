@@ -2,10 +2,49 @@
 
 import os
 import sys
+from importlib.metadata import version
+
+import django
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import ManagementUtility, get_commands, load_command_class
+from django.db import OperationalError
+
+from raah.errors import RaahError
+
+_OWN_APPS = ("raah", "ingest", "dashboards", "alerts")
+# A restore starts from an empty folder.
+_UNPREPARED = {"restore"}
 
 
 def main() -> None:
-    os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
-    from django.core.management import execute_from_command_line
+    os.environ["DJANGO_SETTINGS_MODULE"] = "raah.settings"
+    try:
+        _run(sys.argv[1:])
+    except (RaahError, ImproperlyConfigured) as error:
+        sys.exit(f"raah: {error}")
+    except OperationalError as error:
+        sys.exit(f"raah: The database cannot be used: {' '.join(str(error).split())}")
+    except OSError as error:
+        sys.exit(f"raah: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
 
-    execute_from_command_line(sys.argv)
+
+def _run(arguments: list[str]) -> None:
+    if arguments == ["--version"]:
+        print(version("raah"))
+        return
+    django.setup()
+    own = {name: app for name, app in sorted(get_commands().items()) if app.split(".")[0] in _OWN_APPS}
+    if not arguments or arguments in (["help"], ["--help"], ["-h"]):
+        print("Usage: raah COMMAND [--help]\n")
+        for name, app in own.items():
+            print(f"  {name:<12}{load_command_class(app, name).help}")
+        return
+    if arguments[0] not in (*get_commands(), "help"):
+        raise RaahError(f"There is no command {arguments[0]!r}. The commands are {', '.join(own)}.")
+    if arguments[0] in own.keys() - _UNPREPARED and not {"-h", "--help"} & set(arguments):
+        from raah.preparation import prepare
+
+        prepare()
+    ManagementUtility(["raah", *arguments]).execute()

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import settings
 
 from raah.projects.models import Project, Team
+from raah.store import schema
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -29,3 +30,9 @@ def make_project(team):
 @pytest.fixture
 def project(make_project):
     return make_project()
+
+
+@pytest.fixture(scope="session")
+def store():
+    """The embedded ClickHouse, open in this process."""
+    schema.migrate()

@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "raah.intake",
     "raah.stats",
     "ingest",
+    "ingest.imports",
     "dashboards",
     "alerts",
     *ACCOUNT_APPS,

@@ -78,7 +78,8 @@ class Plan:
         builds: dict[Grouping, list[_Day]] = defaultdict(list)
         raw: list[date] = []
         for day in days:
-            grouping = answers[day.layout] if day.summarised_revision == day.revision else None
+            usable = day.summarised_revision == day.revision and day.day not in self._scope.span.partial_days
+            grouping = answers[day.layout] if usable else None
             if grouping is not None:
                 builds[grouping].append(day)
             elif day.sealed:
@@ -93,7 +94,7 @@ class Plan:
 
     def _add_raw(self, part: Part, columns: frozenset[str], days: list[date]) -> None:
         read = self._read(part, self._scope.rows(part.family, part.filters, part.dimensions, days), raw=True)
-        whole_visits = self._scope.span.whole_days and columns <= _OF_VISITS
+        whole_visits = self._scope.span.partial_days.isdisjoint(days) and columns <= _OF_VISITS
         only_entries = whole_visits and _ENTRY_MEASURES.issuperset(part.measures.values())
         read.entries_suffice = only_entries and (read.entries_suffice or not read.values)
         for alias, name in part.measures.items():
@@ -107,8 +108,6 @@ class Plan:
 
     def _grouping(self, part: Part, columns: frozenset[str], layout: str) -> Grouping | None:
         """The first of a day's groupings that gives exactly what its raw rows would."""
-        if not self._scope.span.whole_days:
-            return None
         needed = columns - {"day"}
         candidates: Iterable[Grouping] = (one for one in groupings_in(layout) if needed <= one)
         if _counts_distinct(part.family.table, part.measures.values()):

@@ -51,7 +51,7 @@ class Scope:
         `using` names the dimensions that the statement selects. `days` narrows the period.
         """
         conditions = [self.days(days), *self.conditions(family, filters, using)]
-        if not self.span.whole_days:
+        if self.span.partial_days:
             time = family.column("time")
             conditions.append(f"{time} >= {self.bind(self.span.start, 'Int64')}")
             conditions.append(f"{time} < {self.bind(self.span.end, 'Int64')}")

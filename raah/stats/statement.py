@@ -31,7 +31,8 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
     types = {alias: MEASURES[part.family.table][name].type for part in parts for alias, name in part.measures.items()}
     keys = _keys(query, query.dimensions)
     formulas = [_formula(query, metrics.find(name)) for name in query.metrics]
-    sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({' UNION ALL '.join(_select(query, one, types) for one in reads)})"
+    measured = " UNION ALL ".join(_select(query, read, types) for read in reads)
+    sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({measured})"
     if keys:
         sql += f" GROUP BY {', '.join(keys)}"
     if keys and not keep_empty_rows:
@@ -40,6 +41,10 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
         # Unlike HAVING, QUALIFY lets a window function see the rows that it drops.
         sql += f" {'QUALIFY' if _spreads_chances(query) else 'HAVING'} {present}"
     return sql
+
+
+def percentile(sketch: str, level: float) -> str:
+    return f"ifNotFinite(toFloat64(quantileBFloat16Merge({level})({sketch})), NULL)"
 
 
 def _alias(family: Family, measure: str) -> str:
@@ -72,7 +77,7 @@ def _select(query: Query, read: Read, types: dict[str, str]) -> str:
 def _formula(query: Query, metric: Metric) -> str:
     first, last = (_alias(metric.family, name) for name in (metric.measures[0], metric.measures[-1]))
     if MEASURES[metric.family.table][metric.measures[0]].type == SKETCH:
-        return f"ifNotFinite(toFloat64(quantileBFloat16Merge({metric.factor})({first})), NULL)"
+        return percentile(first, metric.factor)
     if metric.shape == "count":
         return f"sum({first})"
     if metric.shape == "sum":

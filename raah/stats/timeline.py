@@ -23,7 +23,7 @@ class Span:
     last_day: date
     start: int  # Unix ms
     end: int  # Unix ms, excluded
-    whole_days: bool
+    partial_days: frozenset[date]  # the first and the last, where the period holds only a part of them
 
     @classmethod
     def of(cls, period: Period, zone: str) -> "Span":
@@ -32,9 +32,9 @@ class Span:
         if end <= start:
             raise InvalidQuery("to must not come before from.")
         first, last = day_at(zone, start), day_at(zone, end - 1)
-        return cls(
-            zone, date_of(first.number), date_of(last.number), start, end, (start, end) == (first.start, last.end)
-        )
+        partial = {first.number} if start > first.start else set()
+        partial |= {last.number} if end < last.end else set()
+        return cls(zone, date_of(first.number), date_of(last.number), start, end, frozenset(map(date_of, partial)))
 
     def buckets(self, unit: str) -> list[Bucket]:
         found = list(

@@ -22,3 +22,7 @@ def delete_origin_rows(project: int, origin: int) -> None:
         delete_rows(
             table, "project = {project:UInt32} AND origin = {origin:UInt32}", {"project": project, "origin": origin}
         )
+
+
+def stored_projects() -> set[int]:
+    return {row[0] for table in EVENT_TABLES for row in select(f"SELECT DISTINCT project FROM {table.name}")}

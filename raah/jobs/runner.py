@@ -1,0 +1,97 @@
+"""Runs jobs. An interrupted job is run again from its start, so a handler must be safe to repeat."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from threading import Event, Lock, Thread
+from typing import Any
+
+from django.db import DatabaseError, connection
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.module_loading import autodiscover_modules
+
+from raah.errors import RaahError
+from raah.jobs.models import Job
+
+log = logging.getLogger(__name__)
+
+Handler = Callable[[Job], dict[str, Any] | None]
+MAX_ATTEMPTS = 3
+PRESUMED_DEAD = timedelta(seconds=60)
+
+_handlers: dict[str, Handler] = {}
+_give_up: dict[str, Callable[[Job], None]] = {}
+_busy = Lock()
+
+
+def handles(kind: str, *, on_failure: Callable[[Job], None] | None = None) -> Callable[[Handler], Handler]:
+    """Registers the handler of a kind of job. An app's tasks.py must import it."""
+
+    def register(handler: Handler) -> Handler:
+        _handlers[kind] = handler
+        if on_failure:
+            _give_up[kind] = on_failure
+        return handler
+
+    return register
+
+
+def run_waiting() -> None:
+    """Runs the jobs that wait, in order, unless this process is already at it."""
+    if _busy.acquire(blocking=False):
+        try:
+            while job := _claim_next():
+                _run(job)
+        finally:
+            _busy.release()
+
+
+def requeue_running() -> None:
+    """For the holder of an embedded store, at its start: whoever ran a job before it is dead."""
+    Job.objects.filter(state=Job.State.RUNNING).update(state=Job.State.WAITING)
+
+
+def _claim_next() -> Job | None:
+    abandoned = Q(state=Job.State.RUNNING, alive_at__lt=timezone.now() - PRESUMED_DEAD)
+    for job in Job.objects.filter(Q(state=Job.State.WAITING) | abandoned).order_by("pk")[:5]:
+        unclaimed = Job.objects.filter(pk=job.pk, state=job.state, attempts=job.attempts)
+        if unclaimed.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, alive_at=timezone.now()):
+            job.refresh_from_db()
+            return job
+    return None
+
+
+def _run(job: Job) -> None:
+    autodiscover_modules("tasks")
+    row = Job.objects.filter(pk=job.pk)
+    with _kept_alive(job):
+        try:
+            if job.attempts > MAX_ATTEMPTS:
+                raise RaahError(f"It was interrupted {MAX_ATTEMPTS} times.")
+            row.update(result=_handlers[job.kind](job) or {}, state=Job.State.DONE)
+        except Exception as error:
+            if not isinstance(error, RaahError):
+                log.exception("The %s failed.", job)
+            try:
+                _give_up.get(job.kind, lambda _: None)(job)
+            finally:
+                row.update(error=" ".join(str(error).split())[:1000] or repr(error), state=Job.State.FAILED)
+
+
+@contextmanager
+def _kept_alive(job: Job) -> Iterator[None]:
+    over = Event()
+
+    def beat() -> None:
+        while not over.wait(PRESUMED_DEAD.total_seconds() / 6):
+            with suppress(DatabaseError):
+                Job.objects.filter(pk=job.pk).update(alive_at=timezone.now())
+            connection.close()
+
+    Thread(target=beat, name="job-heartbeat", daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

@@ -1,0 +1,48 @@
+import os
+import socket
+import sys
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import BaseCommand
+from django.db import connections
+
+from raah.errors import RaahError
+from raah.projects.setup import owner_link
+from raah.store import folder
+
+
+class Command(BaseCommand):
+    help = "Start Raah: the dashboard, ingest and the background jobs."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
+        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        # A server that was just stopped may take a moment to let go.
+        folder.hold(seconds=3)
+        address = _free_address(host, port)
+        if not os.environ.get("RAAH_URL"):
+            shown = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, host)
+            os.environ["RAAH_URL"] = settings.RAAH_URL = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}"
+        if link := owner_link():
+            print(f"Create the owner's account with this one-time link:\n\n    {link}\n", flush=True)
+        connections.close_all()
+        folder.let_go()
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        # The C library otherwise keeps freed memory in an arena for each of the many threads.
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "raah.server.launch", address, str(port)])
+
+
+def _free_address(host: str, port: int) -> str:
+    """Granian would share a taken port with its owner rather than refuse it, so it is tried here."""
+    try:
+        with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            return str(probe.getsockname()[0])
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        raise RaahError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from error

@@ -1,0 +1,41 @@
+"""What every web process does beside answering requests."""
+
+import gc
+
+from django.urls import get_resolver
+
+from ingest.buffers import BufferUnavailable, get_buffer
+from ingest.upkeep import upkeep
+from raah.server import threads
+from raah.store import freshness
+
+HEARTBEAT_SECONDS = 5
+
+
+def start_upkeep() -> None:
+    threads.start("upkeep", _upkeep)
+    threads.start("buffer sync", _sync)
+    threads.start("heartbeat", _heartbeat)
+    _ = get_resolver().url_patterns  # Imports every view now, and not during someone's first request.
+    # A batch is many short-lived tuples, and each default collection would walk them again.
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+
+
+def _upkeep() -> float:
+    upkeep()
+    return 1
+
+
+def _sync() -> float:
+    get_buffer().sync()
+    return 0.5
+
+
+def _heartbeat() -> float:
+    try:
+        get_buffer().check()
+    except BufferUnavailable:
+        return 1
+    freshness.note_accepting()
+    return HEARTBEAT_SECONDS
