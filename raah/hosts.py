@@ -7,6 +7,7 @@ from ipaddress import IPv6Address
 import idna
 
 MAX_LENGTH = 253
+MAX_DIFFERENT = 48
 # Wider than DNS allows, since browsers load hosts such as my_site.example and r3---sn.example.
 _ASCII_HOST = re.compile(r"[a-z0-9_-]{1,63}(?:\.[a-z0-9_-]{1,63})*")
 
@@ -55,4 +56,7 @@ def in_domains(host: str, domains: Container[str]) -> bool:
 def _to_ascii(host: str) -> str:
     # Browsers map by UTS 46 and then accept more than IDNA 2008 does, such as emoji.
     labels = idna.uts46_remap(host, std3_rules=False).split(".")
+    # Punycode's time grows with a label's length times its number of different characters.
+    if max(map(len, labels)) > 63 or sum(len(set(label)) for label in labels if not label.isascii()) > MAX_DIFFERENT:
+        raise ValueError("too long")
     return ".".join(label if label.isascii() else f"xn--{label.encode('punycode').decode()}" for label in labels)

@@ -13,7 +13,7 @@ from ingest.hit import Device
 MAX_LENGTH = 512  # of what is parsed; the parsers' time grows faster than the length
 
 # A phone's model may look like a bot's name (CUBOT, M BOT TAB, Fever), and tells nothing that is kept.
-_ANDROID_MODEL = re.compile(r"(\(Linux; (?:U; |arm(?:_64)?; )?Android [\d.]+); (?:[^()]|\([^()]*\))*\)")
+_ANDROID_MODEL = re.compile(r"(\(Linux; (?:\w+; )?Android [\d.]+); (?:[a-z]{2}[-_]\w\w; )?(?:[^();]|\([^()]*\))+")
 # Browsers inside apps, whose names the list of crawlers holds for those apps' link previews.
 _IN_APP = re.compile(r"MetaIAB Facebook|Sogou(?:Mobile|MSE|Search)\w*|\b(?:Viber|WhatsApp)\b(?=.)")
 _APP_DETAILS = re.compile(r"(Instagram [\d.]+) .*|(\[FB[^\]]*?FBAV/[\d.]+;).*")
@@ -31,7 +31,7 @@ class Agent(NamedTuple):
 
 def _agent(user_agent: str) -> Agent | None:
     """None for a bot."""
-    text = _ANDROID_MODEL.sub(r"\1; K)", user_agent[:MAX_LENGTH].strip(), count=1)
+    text = _ANDROID_MODEL.sub(r"\1; K", user_agent[:MAX_LENGTH].strip(), count=1)
     device = _devices[_APP_DETAILS.sub(r"\1\2", text)]
     if not device:
         return None
@@ -48,7 +48,8 @@ def _device(text: str) -> Device | tuple[()]:
     parsed = user_agents.parse(text)
     if parsed.is_bot and unbranded == text:
         return ()
-    kind = "Tablet" if parsed.is_tablet else "Mobile" if parsed.is_mobile else "Desktop" if parsed.is_pc else ""
+    is_tablet = parsed.is_tablet or "; Tablet;" in text
+    kind = "Tablet" if is_tablet else "Mobile" if parsed.is_mobile else "Desktop" if parsed.is_pc else ""
     browser = _BROWSER_BUILD.sub("", parsed.browser.family)[:50]
     system = parsed.os.family[:50]
     return Device(

@@ -23,15 +23,26 @@ def _error(key: tuple[str | None, str, str | None]) -> tuple[str, str, str, str]
     # Without an error object, a browser puts the name in the message.
     if (prefix := _UNCAUGHT.match(message)) and (not name or prefix[1] in (None, name)):
         name, message = name or prefix[1], message[prefix.end() :]
-    name, message, stack = clean(name, MAX_NAME), _scrub(message, MAX_MESSAGE), _scrub(stack or "", MAX_STACK)
+    name, message, stack = clean(name, MAX_NAME), _scrub(message)[:MAX_MESSAGE], _whole_lines(_scrub(stack or ""))
     frames = [frame for frame in parse_stack(stack) if frame.url]
     if _is_noise(message, frames):
         return ()
     return group_of(name, message, frames), name, message, stack
 
 
-def _scrub(text: str, limit: int) -> str:
-    return redact_tokens(scrub_emails(strip_urls(text)))[:limit]
+def _scrub(text: str) -> str:
+    return redact_tokens(scrub_emails(strip_urls(text)))
+
+
+def _whole_lines(stack: str) -> str:
+    """Cuts between frames, since half a column's number is a wrong position."""
+    if len(stack) <= MAX_STACK:
+        return stack
+    # Chromium begins with the message, which must not crowd the frames out.
+    head, first_frame, rest = stack.partition("\n    at ")
+    if first_frame:
+        stack = head[:MAX_MESSAGE] + first_frame + rest
+    return stack if len(stack) <= MAX_STACK else stack[:MAX_STACK].rsplit("\n", 1)[0]
 
 
 def _is_noise(message: str, frames: list[Frame]) -> bool:

@@ -19,7 +19,7 @@ _WORDINGS = {
         r"Cannot (?:read|set) properties of \w+ \((?:reading|setting) '(.*)'\)",
         r"Cannot (?:read|set|destructure) property '(.*?)' (?:of|from) ",
         r"can't access property \"(.*?)\", ",
-        r"(?:undefined|null) is not an object \(evaluating '(.*?)(?: = .*)?'\)",
+        r"(?:undefined|null) is not an object \(evaluating '(.*)'\)",
         r"\S+ is (?:undefined|null)$|(?:undefined|null) has no properties|Right side of assignment cannot be destruct",
     ),
     "not a function": (r"(.*?) is not a function(?:$|\. \(In )",),
@@ -70,6 +70,7 @@ def _fault(name: str, message: str) -> tuple[str, str]:
 
 def _subject(fault: str, expression: str) -> str:
     """The last name in an expression. A minifier renames the variables before it, but never a property."""
+    expression = expression.partition(" = ")[0]
     names = _IDENTIFIER.findall(expression)
     last = names[-1] if names and not expression.endswith("]") else ""
     if last.isdecimal() or (fault == "not a function" and len(last) <= 2):

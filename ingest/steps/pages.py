@@ -1,5 +1,7 @@
 """Which page a report is about, and whether the project wants it."""
 
+import re
+
 from ingest.cache import Cache
 from ingest.hit import Page
 from ingest.refusals import InvalidBody
@@ -7,6 +9,9 @@ from ingest.site import Site
 from ingest.steps.labels import clean
 from ingest.steps.urls import MAX_PATH, parse_url, path_pattern, plain_path, stored_path
 from raah.hosts import in_domains
+
+# A query by another name, as sign-in flows put in a fragment. A bare `?` stays: in a route it means "optional".
+_PARAMETERS = re.compile(r"(?:^|[?&])[\w%.-]{1,100}=.*", re.DOTALL)
 
 
 def _locate(key: tuple[Site, str, str | None]) -> tuple[Page, str]:
@@ -16,11 +21,11 @@ def _locate(key: tuple[Site, str, str | None]) -> tuple[Page, str]:
     if url is None:
         raise InvalidBody("The field url is not an absolute URL with a host, such as https://example.com/pricing.")
     path = plain_path(url.path)
-    if url.fragment.strip("/"):
-        path += "#" + plain_path(url.fragment)
+    if (fragment := _PARAMETERS.sub("", url.fragment)).strip("/"):
+        path += "#" + plain_path(fragment)
     page = stored_path(path)
     if given_route:
-        route = stored_path(clean(given_route.partition("?")[0], 2 * MAX_PATH))
+        route = stored_path(clean(_PARAMETERS.sub("", given_route), 2 * MAX_PATH))
     else:
         pattern = path_pattern(site, url.host, path)
         route = page if pattern == path else stored_path(pattern)

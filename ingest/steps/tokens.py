@@ -10,9 +10,11 @@ _KNOWN_FORMS = re.compile(
     r"(?<![\w-])(?:eyJ[\w-]{8,}(?:\.[\w-]*){1,4}|[sr]k_(?:live|test)_\w{8,}|gh[pousr]_\w{20,}|xox[a-z]-[\w-]{10,}"
     r"|A[KS]IA[A-Z0-9]{16})"
 )
+_SECRET_NAME = r"(?:token|secret|passw(?:or)?d|api[_-]?key|session_?id|signature)"
+# A quoted value, or a bare one. After a colon that needs a digit, or "Invalid password: too short" would lose a word.
 _NAMED = re.compile(
-    r"""((?:token|secret|passw(?:or)?d|api[_-]?key|session_?id|signature)(?:=|["']\s?:\s?["']|:\s?["']?(?=[\w-]{0,40}\d))"""
-    r"""|\b(?:bearer|basic)\s(?=[\w.~+/-]{0,40}[\d=]))[^\s"'&;,)]{4,}""",
+    rf"""({_SECRET_NAME}["']?\s?[:=]\s?["'])[^"'\n]{{4,}}"""
+    rf"""|({_SECRET_NAME}(?:=|:\s?(?=[\w-]{{0,40}}\d))|\b(?:bearer|basic)\s(?=[\w.~+/-]{{0,40}}[\d=]))[^\s"'&;,)]{{4,}}""",
     re.IGNORECASE,
 )
 _RUN = re.compile(rf"[A-Za-z0-9_-]{{{MIN_LENGTH},}}")
@@ -30,7 +32,7 @@ _QUERY_START = re.compile(r"[?#]")
 
 def redact_tokens(text: str) -> str:
     if "=" in text or ":" in text or " " in text:
-        text = _NAMED.sub(rf"\1{TOKEN}", text)
+        text = _NAMED.sub(rf"\1\2{TOKEN}", text)
     if len(text) < MIN_LENGTH:
         return text
     return _RUN.sub(_redact_run, _KNOWN_FORMS.sub(TOKEN, text))
@@ -61,7 +63,7 @@ def _redact_run(match: re.Match[str]) -> str:
 
 def _is_token(run: str) -> bool:
     if _HEX.fullmatch(run):
-        return len(run) >= 32  # a shorter one is a database's id
+        return len(run) >= 32 and not run.isdecimal()  # any other is a database's id
     if (run.islower() or run.isupper()) and len(run) >= 24 and len(_PIECE.findall(run)) > 4:
         return True
     return _looks_random(run, 0)
@@ -71,4 +73,6 @@ def _looks_random(run: str, separators: int) -> bool:
     """Random text keeps switching between capitals, small letters and digits, and little of it can be pronounced."""
     switches = len(_PIECE.findall(run)) - separators - 1
     in_words = sum(len(word) for word in _WORD.findall(run) if _VOWEL.search(word))
-    return switches * 5 >= len(run) and in_words < 0.6 * len(run) and not re.search(UUID, run)
+    return (
+        switches * (3.5 if run.isalpha() else 5) >= len(run) and in_words < 0.6 * len(run) and not re.search(UUID, run)
+    )
