@@ -1,13 +1,13 @@
 """A project's pages, as the sidebar lists them."""
 
 from dataclasses import dataclass
-from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from django.http import QueryDict
 from django.urls import NoReverseMatch, resolve, reverse
-from raah.projects.access import Access, ProjectRequest, Role
 
+from raah.projects.access import Access, ProjectRequest, Role
 from raah.projects.models import Project
 
 # The part of a URL's query that follows a user from page to page.
@@ -47,6 +47,8 @@ PAGES = {
     "Site": [Entry("project_settings", "Settings", "settings")],
 }
 
+_guards: dict[str, tuple[Role, bool]] = {}
+
 
 @dataclass
 class Link:
@@ -56,14 +58,17 @@ class Link:
     current: bool = False
 
 
-def page_url(url_name: str, project: Project, access: Access) -> str | None:
+def page_url(url_name: str, project: Project, access: Access, **arguments: Any) -> str | None:
     """A page's address, if there is such a page and this viewer may open it."""
-    if not (guard := _guard_of(url_name)):
+    try:
+        url = reverse(url_name, kwargs={"project_id": project.public_id, **arguments})
+    except NoReverseMatch:
         return None
-    role, shareable = guard
-    if access.role < role or (access.is_shared and not shareable):
-        return None
-    return reverse(url_name, kwargs={"project_id": project.public_id})
+    if url_name not in _guards:
+        view = resolve(unquote(url)).func
+        _guards[url_name] = getattr(view, "role", Role.VIEWER), getattr(view, "shareable", False)
+    role, shareable = _guards[url_name]
+    return url if access.role >= role and (shareable or not access.is_shared) else None
 
 
 def sidebar(request: ProjectRequest, project: Project) -> list[tuple[str, list[Link]]]:
@@ -89,12 +94,3 @@ def sidebar(request: ProjectRequest, project: Project) -> list[tuple[str, list[L
         for link in links:
             link.url += f"?{query}"
     return [(heading, group) for heading, group in groups.items() if group]
-
-
-@cache
-def _guard_of(url_name: str) -> tuple[Role, bool] | None:
-    try:
-        view = resolve(reverse(url_name, kwargs={"project_id": "any"})).func
-    except NoReverseMatch:
-        return None
-    return getattr(view, "role", Role.VIEWER), getattr(view, "shareable", False)

@@ -1,5 +1,9 @@
+import "./chart/element";
 import "./parts/copy";
 import "./parts/forms";
 import "./parts/menus";
+import "./parts/reports";
 import "./parts/requests";
 import "./parts/theme";
+import "./parts/tips";
+import "./parts/refresh";

@@ -3,10 +3,10 @@ from typing import Any
 from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
-from raah.projects.access import projects_of
 
 from dashboards.icons import ICONS
 from dashboards.navigation import page_url, sidebar
+from raah.projects.access import projects_of
 
 register = template.Library()
 

@@ -6,6 +6,5 @@ Object.assign(htmx.config, {
   allowEval: false,
   allowScriptTags: false,
   attributesToSettle: [],
-  historyCacheSize: 0,
-  refreshOnHistoryMiss: true,
+  historyEnabled: false,
 });

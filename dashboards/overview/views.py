@@ -1,0 +1,42 @@
+from django.http import HttpResponse
+
+from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
+from raah.store.models import StoredDay
+
+TRAFFIC = ["visitors", "visits", "pageviews", "views_per_visit", "bounce_rate", "visit_duration"]
+VITALS = ["lcp_p75", "inp_p75", "cls_p75", "fcp_p75", "ttfb_p75"]
+PANELS = {
+    "Sources": {"Sources": "source", "Channels": "channel", "Campaigns": "utm_campaign"},
+    "Pages": {"Top": "page", "Entry": "entry_page", "Exit": "exit_page"},
+    "Places": {"Countries": "country", "Regions": "region", "Cities": "city"},
+    "Devices": {"Browsers": "browser", "Systems": "os", "Types": "device"},
+}
+BESIDE = [Column.of("lcp_p75", label="LCP"), Column.of("inp_p75", label="INP")]
+
+
+@report_view(shareable=True)
+def overview(state: State) -> HttpResponse:
+    charted = state.choice("metric", TRAFFIC + VITALS)
+    panels = [
+        Tabs(state, title.lower(), title, {label: _top(state, dimension) for label, dimension in tabs.items()})
+        for title, tabs in PANELS.items()
+    ]
+    context = {
+        "traffic": Tiles(state, "traffic", TRAFFIC, chooses="metric", chosen=charted),
+        "vitals": Tiles(state, "vitals", VITALS, chooses="metric", chosen=charted),
+        "chart": TimeChart(state, "chart", [charted]),
+        "panels": panels,
+        "has_data": StoredDay.objects.filter(project=state.project.pk).exists(),
+        "install_url": state.link("project_install"),
+    }
+    return render_report(state, "overview/overview.html", context)
+
+
+def _top(state: State, dimension: str) -> Breakdown:
+    return Breakdown(
+        state,
+        dimension,
+        ["visitors"],
+        beside=[] if dimension == "exit_page" else BESIDE,
+        more=state.link("report", dimension=dimension),
+    )

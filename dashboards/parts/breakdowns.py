@@ -1,0 +1,95 @@
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from operator import itemgetter
+from typing import Unpack
+
+from dashboards.parts.columns import Column, columns_of, needed_by
+from dashboards.parts.dates import Dates
+from dashboards.parts.state import Order, State
+from dashboards.parts.tables import MAX_CSV_ROWS, Table, TableOptions, Window
+from dashboards.parts.values import values_containing
+from raah.stats.parse import MAX_VALUES
+from raah.stats.query import Match, Row
+
+
+class Breakdown(Table):
+    """Metrics by one dimension. A click on a row filters the page, unless the dimension's Column has a link.
+
+    `metrics` choose and order the rows; those `beside` are then asked for these rows alone, which is much cheaper.
+    `extend(state, rows)` may add keys to the rows, for `beside` columns that are no metrics.
+    `within` is a second dimension that tells equal names apart, as the country does for cities.
+    """
+
+    def __init__(
+        self,
+        state: State,
+        dimension: str | Column,
+        metrics: Sequence[str | Column],
+        *,
+        beside: Sequence[str | Column] = (),
+        extend: Callable[[State, list[Row]], None] | None = None,
+        within: str = "",
+        id: str = "",
+        compare: bool = False,
+        **options: Unpack[TableOptions],
+    ) -> None:
+        (name,) = columns_of([dimension])
+        outer = columns_of([within] if within else [])
+        self.dimensions = [column.key for column in (name, *outer)]
+        self.leading = columns_of(metrics)
+        self.beside = [column if column.is_metric else replace(column, sortable=False) for column in columns_of(beside)]
+        self.extend = extend
+        self.compare = compare
+        name = replace(name, link=name.link or (lambda row: state.filtered(*self.filters_of(row))))
+        options.setdefault("limit", 50 if options.get("full") else 9)
+        options.setdefault("bar", self.leading[0].key)
+        super().__init__(state, id or name.key, [name, *outer, *self.leading, *self.beside], **options)
+
+    def filters_of(self, row: Row) -> list[Match]:
+        return [Match(dimension, "is", (row[dimension],)) for dimension in self.dimensions]
+
+    def fetch(self, window: Window) -> list[Row]:
+        state = searched(self.state, self.dimensions[0], window.search)
+        beside = [column for column in self.beside if column.is_metric]
+        first = needed_by(self.leading + [column for column in beside if column.key == window.sort])
+        sort, descending = (window.sort, window.descending) if window.sort else (first[0], True)
+        order: Order = [(sort, "desc" if descending else "asc")]
+        rows = state.rows(first, self.dimensions, order_by=order, limit=window.limit, offset=window.offset)
+        if rest := [metric for metric in needed_by(beside) if metric not in first]:
+            rows = [
+                other | row for row, other in zip(rows, rows_beside(state, self.dimensions, rows, rest), strict=True)
+            ]
+        if self.extend and rows:
+            self.extend(state, rows)
+        return rows
+
+    def earlier_rows(self, rows: list[Row]) -> list[Row | None]:
+        if not (self.compare and self.state.earlier):
+            return super().earlier_rows(rows)
+        return [*rows_beside(self.state, self.dimensions, rows, needed_by(self.leading[:1]), self.state.earlier)]
+
+
+def searched(state: State, dimension: str, text: str) -> State:
+    """Narrowed to the values whose shown names hold a text."""
+    if codes := text and values_containing(dimension, text):
+        return state.narrowed(Match(dimension, "is", tuple(codes)))
+    return state.narrowed(Match(dimension, "contains", (text,))) if text else state
+
+
+def rows_beside(
+    state: State, dimensions: list[str], rows: list[Row], metrics: list[str], dates: Dates | None = None
+) -> list[Row]:
+    """More metrics for each of `rows`, in their order."""
+    if not rows:
+        return []
+    values = tuple({row[dimensions[0]]: None for row in rows})
+    if len(values) <= MAX_VALUES:
+        state = state.narrowed(Match(dimensions[0], "is", values))
+    key = itemgetter(*dimensions)
+    found = {key(row): row for row in state.rows(metrics, dimensions, limit=10 * MAX_CSV_ROWS, dates=dates)}
+    nothing = nothing_found(state, metrics)
+    return [found.get(key(row), nothing) for row in rows]
+
+
+def nothing_found(state: State, metrics: list[str]) -> Row:
+    return {metric: 0 if state.answers(metric) and Column.of(metric).unit == "count" else None for metric in metrics}

@@ -1,0 +1,175 @@
+"""What a report's URL asks for: dates, filters and a comparison."""
+
+import re
+from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
+from datetime import UTC, date, datetime, timedelta
+from typing import TYPE_CHECKING, Any, Literal
+
+from django.http import QueryDict
+from django.urls import reverse
+
+from dashboards.navigation import CARRIED, page_url
+from dashboards.parts.dates import COMPARISONS, DEFAULT, PRESETS, Dates, preset_dates
+from dashboards.parts.filters import applies, decode_filter, encode_filter, for_visits, with_filters
+from raah.errors import RaahError
+from raah.projects.access import ProjectRequest
+from raah.projects.models import Project
+from raah.stats import engine
+from raah.stats.catalog import MAX_ROWS
+from raah.stats.parse import MAX_FILTERS, parse_period
+from raah.stats.query import Filter, InvalidQuery, Period, Query, Result, Row
+
+if TYPE_CHECKING:
+    from dashboards.parts.part import Part
+
+MAX_YEARS = 25
+
+Order = Sequence[tuple[str, Literal["asc", "desc"]]]
+Changes = Mapping[str, str | Sequence[str] | None]
+
+
+class State:
+    """`metric` is one of the page's own; filters that it cannot take are kept in the URL, but not applied."""
+
+    def __init__(self, request: ProjectRequest, project: Project, metric: str) -> None:
+        self.request = request
+        self.project = project
+        self.metric = metric
+        self.now = datetime.now(UTC)
+        self.parts: dict[str, Part] = {}
+        self.problems: list[str] = []
+        self.omitted_days: set[date] = set()
+        self.dimensions_shown: set[str] = set()
+        self.dates = self._read_dates()
+        self.comparison = self.choice("compare", list(COMPARISONS))
+        self.chosen_filters = self._read_filters()
+        self.filters = [condition for condition in self.chosen_filters if applies(condition, metric)]
+
+    @property
+    def period(self) -> Period:
+        return self.dates.period
+
+    @property
+    def earlier(self) -> Dates | None:
+        """What totals are compared with."""
+        return None if self.comparison == "off" else self.dates.earlier(self.comparison).as_far_as(self.dates, self.now)
+
+    def choice(self, key: str, options: Sequence[str]) -> str:
+        """The URL's value for `key` if it is one of `options`, else the first of them."""
+        value = self.request.GET.get(key, "")
+        return value if value in options else options[0]
+
+    def narrowed(self, *filters: Filter) -> "State":
+        """The same page with more filters, which its URL does not hold."""
+        narrower = copy(self)
+        narrower.filters = [*self.filters, *filters]
+        return narrower
+
+    def of_visits(self) -> "State":
+        """For a page that picks actions itself: a filter for a page or an event selects the visits that had it."""
+        widened = copy(self)
+        widened.filters = [for_visits(condition) for condition in self.filters]
+        return widened
+
+    def answers(self, metric: str) -> bool:
+        return all(applies(condition, metric) for condition in self.filters)
+
+    def rows(
+        self,
+        metrics: Sequence[str],
+        dimensions: Sequence[str] = (),
+        *,
+        order_by: Order = (),
+        limit: int | None = None,
+        offset: int = 0,
+        dates: Dates | None = None,
+    ) -> list[Row]:
+        """Runs a query. A metric that cannot take the page's filters is unknown, rather than unfiltered."""
+        asked = [metric for metric in dict.fromkeys(metrics) if self.answers(metric)]
+        unknown = dict.fromkeys(metrics)
+        if not asked:
+            return [] if dimensions else [unknown]
+        order = [(name, way) for name, way in order_by if name in asked or name in dimensions]
+        period = (dates or self.dates).period
+        query = Query(self.project, period, asked, dimensions, self.filters, order, limit, offset)
+        self.dimensions_shown.update(dimensions)
+        return [unknown | row for row in self._all_rows(query)]
+
+    def take(self, result: Result) -> list[Row]:
+        """The rows of a result that the view got by itself. The page will name the days that it leaves out."""
+        self.omitted_days.update(result.omitted_days)
+        return result.rows
+
+    def parameters(self, changes: Changes) -> QueryDict:
+        """The URL's parameters with some changed; None removes one. Tables go back to their first page."""
+        query = self.request.GET.copy()
+        for key in [key for key in query if key == "csv" or key.endswith(".page") or key.startswith("add.")]:
+            del query[key]
+        for key, value in changes.items():
+            query.setlist(key, [value] if isinstance(value, str) else list(value or ()))
+        return query
+
+    def url(self, changes: Changes) -> str:
+        return f"?{self.parameters(changes).urlencode(safe='/:,')}"
+
+    def url_with_only(self, filters: Sequence[Filter]) -> str:
+        return self.url({"filter": [encode_filter(condition) for condition in filters]})
+
+    def filtered(self, *filters: Filter) -> str:
+        """This page with more filters."""
+        return self.url_with_only(with_filters(self.chosen_filters, *filters))
+
+    def link(self, url_name: str, *filters: Filter, query: Changes | None = None, **arguments: Any) -> str | None:
+        """Another page of the project with the same state, or None if this viewer cannot open it."""
+        if not page_url(url_name, self.project, self.request.access, **arguments):
+            return None
+        carried: dict[str, Any] = {key: self.request.GET.getlist(key) for key in CARRIED}
+        carried["filter"] = [encode_filter(condition) for condition in with_filters(self.chosen_filters, *filters)]
+        kept = {key: value for key, value in (carried | dict(query or {})).items() if value}
+        return reverse(url_name, kwargs={"project_id": self.project.public_id, **arguments}, query=kept)
+
+    def _all_rows(self, query: Query) -> list[Row]:
+        """A download may want more rows than one query gives."""
+        if not query.limit or query.limit <= MAX_ROWS:
+            return self.take(engine.run(query))
+        rows = self.take(engine.run(replace(query, limit=MAX_ROWS)))
+        if len(rows) < MAX_ROWS:
+            return rows
+        return rows + self._all_rows(replace(query, limit=query.limit - MAX_ROWS, offset=query.offset + MAX_ROWS))
+
+    def _read_dates(self) -> Dates:
+        query, zone = self.request.GET, self.project.timezone
+        if query.get("from") or query.get("to"):
+            try:
+                return _between(query.get("from", ""), query.get("to", ""), zone)
+            except RaahError as error:
+                self.problems.append(f"The dates in the address were left out. {error}")
+        return preset_dates(self.choice("period", [DEFAULT, *PRESETS]), zone, self.now)
+
+    def _read_filters(self) -> list[Filter]:
+        filters = []
+        texts = self.request.GET.getlist("filter")
+        if len(texts) > MAX_FILTERS:
+            self.problems.append(f"Only the first {MAX_FILTERS} filters are applied.")
+        for text in texts[:MAX_FILTERS]:
+            try:
+                filters.append(decode_filter(text))
+            except RaahError as error:
+                self.problems.append(f"A filter in the address was left out. {error}")
+        return list(dict.fromkeys(filters))
+
+
+def _between(start: str, end: str, zone: str) -> Dates:
+    # An offset's plus sign arrives as a space from an address that nobody encoded.
+    period = parse_period(*(re.sub(r" (?=\d\d:\d\d$)", "+", text) for text in (start, end)))
+    dates = Dates.of(period, zone)
+    if dates.end <= dates.start:
+        dates = Dates.of(Period(period.end, period.start), zone)
+    if (
+        not timedelta(seconds=1) <= dates.end - dates.start <= timedelta(days=366 * MAX_YEARS)
+        or dates.start.year < 2000
+    ):
+        raise InvalidQuery(f"A period lasts from a second to {MAX_YEARS} years, and starts in 2000 or later.")
+    return dates

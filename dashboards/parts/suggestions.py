@@ -1,0 +1,27 @@
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from dashboards.parts.breakdowns import searched
+from dashboards.parts.filters import edited_dimension
+from dashboards.parts.state import State
+from dashboards.parts.values import value_name
+from raah.errors import RaahError
+from raah.projects.access import ProjectRequest, Role, project_view
+from raah.projects.models import Project
+from raah.stats import catalog
+
+# One metric of each family
+COUNTS = ["pageviews", "lcp_samples", "requests", "blocking_time", "errors"]
+
+
+@project_view(Role.VIEWER, shareable=True)
+def filter_values(request: ProjectRequest, project: Project) -> HttpResponse:
+    """The commonest values that hold what was typed into the filter editor."""
+    dimension = edited_dimension(request.GET)
+    try:
+        metric = next(metric for metric in COUNTS if catalog.supports(metric, dimension))
+        state = searched(State(request, project, metric), dimension, request.GET.get("add.value", ""))
+        values = [value_name(dimension, row[dimension]) for row in state.rows([metric], [dimension], limit=20)]
+    except RaahError:
+        values = []
+    return render(request, "parts/filter_values.html", {"values": values})
