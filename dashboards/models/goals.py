@@ -6,6 +6,8 @@ from django.db import models
 from raah.projects.models import Project
 from raah.stats.query import Match
 
+MAX_GOALS = 200
+
 
 class ActionKind(models.TextChoices):
     PAGE = "page", "Page visit"
@@ -33,6 +35,11 @@ def clean_action(kind: str, value: str) -> str:
         return unquote(page, errors="strict").replace("\0", "")
     except UnicodeDecodeError:
         return page
+
+
+def check_room_for_goal(project: Project) -> None:
+    if project.goals.count() >= MAX_GOALS:
+        raise ValidationError(f"A site can have at most {MAX_GOALS} goals.")
 
 
 class Goal(models.Model):
