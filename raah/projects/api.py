@@ -3,11 +3,6 @@
 from functools import cached_property
 from typing import Any
 
-from raah.projects.api_errors import error_response
-from raah.projects.keys import KeyAuthentication, key_of, project_for
-
-# isort: split
-# REST framework's views import KeyAuthentication from this module as they load, so it must be here first.
 from django.db.models import QuerySet
 from django.urls import URLPattern, path
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -15,6 +10,8 @@ from rest_framework import pagination, permissions, serializers, viewsets
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from raah.projects.api_errors import error_response
+from raah.projects.keys import KeyAuthentication, key_of, project_for
 from raah.projects.models import Project
 
 __all__ = ["KeyAuthentication", "ProjectViewSet", "collection_urls", "error_response", "key_of", "project_for"]

@@ -10,7 +10,7 @@ def _choice(default: bool, label: str, help: str) -> bool:
 @dataclass(frozen=True)
 class Privacy:
     visit_timelines: bool = _choice(True, "Visit timelines", "Members can open a single visit and follow its steps.")
-    campaign_tags: bool = _choice(True, "Campaign tags", "The utm_ parameters of a page’s address are stored.")
+    campaign_tags: bool = _choice(True, "Campaign tags", "A link’s utm_ and ref parameters are stored.")
     city: bool = _choice(True, "City", "The visitor’s city is stored. Country and region are stored either way.")
     isp: bool = _choice(True, "Internet provider", "The name and number of the visitor’s network are stored.")
     honor_gpc: bool = _choice(

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from allauth.account.models import EmailAddress
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -36,8 +37,11 @@ def create_project(name: str, domains: Iterable[str], timezone: str = "UTC", tea
 
 
 @transaction.atomic
-def create_user(email: str, password: str | None, is_admin: bool = False) -> User:
-    """The first user becomes the owner of all that was made before. With no password, none will match."""
+def create_user(email: str, password: str | None, is_admin: bool = False, vouched: bool = True) -> User:
+    """The first user becomes the owner of all that was made before. With no password, none will match.
+
+    Single sign-on finds an account by its address only if whoever runs Raah has `vouched` for that address.
+    """
     user = User(email=email.strip().lower(), is_admin=is_admin)
     if User.objects.filter(email=user.email).exists():
         raise RaahError(f"A user with the address {user.email} exists already.")
@@ -45,6 +49,7 @@ def create_user(email: str, password: str | None, is_admin: bool = False) -> Use
     with readable_errors():
         user.clean_fields(exclude=["password"])
     set_password(user, password)
+    EmailAddress.objects.create(user=user, email=user.email, primary=True, verified=vouched)
     if is_first:
         default_team()
         for team in Team.objects.all():
@@ -66,3 +71,9 @@ def find_team(name: str) -> Team:
     if len(teams) != 1:
         raise RaahError(f"{'More than one team is' if teams else 'No team is'} named “{name}”.")
     return teams[0]
+
+
+def find_user(email: str) -> User:
+    if user := User.objects.filter(email=email.strip().lower()).first():
+        return user
+    raise RaahError(f"No user has the address {email}.")

@@ -1,6 +1,7 @@
 """The link that creates the first owner."""
 
 from django.conf import settings
+from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
 from raah.projects.models import User
@@ -13,4 +14,4 @@ def owner_token() -> str | None:
 
 def owner_link() -> str | None:
     token = owner_token()
-    return f"{settings.RAAH_URL}/setup/{token}/" if token else None
+    return settings.RAAH_URL + reverse("setup", args=[token]) if token else None
