@@ -17,7 +17,7 @@ class FunnelBody(QuestionBody):
     dimension = serializers.ChoiceField(funnels.VISIT_DIMENSIONS, required=False)
 
 
-@extend_schema(operation_id="funnel", tags=["Questions"], request=FunnelBody, responses=RowsAnswer)
+@extend_schema(tags=["Questions"], request=FunnelBody, responses=RowsAnswer)
 class FunnelView(QuestionView):
     """How many visits made the steps in order, with anything between. Each row's `visits` has a count for each step."""
 

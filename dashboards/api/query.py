@@ -40,7 +40,6 @@ EXAMPLE = {
 
 
 @extend_schema(
-    operation_id="query",
     tags=["Questions"],
     request=QueryBody,
     responses=RowsAnswer,

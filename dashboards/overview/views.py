@@ -1,6 +1,8 @@
 from django.http import HttpResponse
 
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
+from dashboards.parts.dates import Dates
+from raah.stats.realtime import present
 from raah.store.models import StoredDay
 
 TRAFFIC = ["visitors", "visits", "pageviews", "views_per_visit", "bounce_rate", "visit_duration"]
@@ -21,7 +23,10 @@ def overview(state: State) -> HttpResponse:
         Tabs(state, title.lower(), title, {label: _top(state, dimension) for label, dimension in tabs.items()})
         for title, tabs in PANELS.items()
     ]
+    (now,) = state.rows(["visitors"], dates=Dates.of(present(state.now), state.project.timezone))
     context = {
+        "present": now["visitors"],
+        "realtime_url": state.link("realtime"),
         "traffic": Tiles(state, "traffic", TRAFFIC, chooses="metric", chosen=charted),
         "vitals": Tiles(state, "vitals", VITALS, chooses="metric", chosen=charted),
         "chart": TimeChart(state, "chart", [charted]),

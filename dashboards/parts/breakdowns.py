@@ -37,7 +37,7 @@ class Breakdown(Table):
         outer = columns_of([within] if within else [])
         self.dimensions = [column.key for column in (name, *outer)]
         self.leading = columns_of(metrics)
-        self.beside = [column if column.is_metric else replace(column, sortable=False) for column in columns_of(beside)]
+        self.beside = columns_of(beside)
         self.extend = extend
         self.compare = compare
         name = replace(name, link=name.link or (lambda row: state.filtered(*self.filters_of(row))))
@@ -49,6 +49,9 @@ class Breakdown(Table):
         return [Match(dimension, "is", (row[dimension],)) for dimension in self.dimensions]
 
     def fetch(self, window: Window) -> list[Row]:
+        if any(column.key == window.sort and not column.is_metric for column in self.beside):
+            # No query can sort by what `extend` adds.
+            return window.of(self.fetch(replace(window, sort="", offset=0, limit=MAX_CSV_ROWS)))
         state = searched(self.state, self.dimensions[0], window.search)
         beside = [column for column in self.beside if column.is_metric]
         first = needed_by(self.leading + [column for column in beside if column.key == window.sort])

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, TypedDict, Unpack
 
 from django.utils.html import format_html, format_html_join
@@ -32,6 +33,15 @@ class Window:
     offset: int
     limit: int
 
+    def of(self, rows: list[Row]) -> list[Row]:
+        """Sorts and cuts. Unknown values come last either way."""
+        if key := self.sort:
+            known = [row for row in rows if row.get(key) is not None]
+            rows = sorted(known, key=itemgetter(key), reverse=self.descending) + [
+                row for row in rows if row.get(key) is None
+            ]
+        return rows[self.offset : self.offset + self.limit]
+
 
 class Table(Part):
     """Rows that the view supplies, as a list or a function that makes one. The first column names the row."""
@@ -60,12 +70,7 @@ class Table(Part):
         if search := window.search.casefold():
             texts = [column for column in self.columns if not column.numeric]
             rows = [row for row in rows if any(search in column.text(row).casefold() for column in texts)]
-        if key := window.sort:
-            known = sorted(
-                (row for row in rows if row.get(key) is not None), key=lambda row: row[key], reverse=window.descending
-            )
-            rows = known + [row for row in rows if row.get(key) is None]
-        return rows[window.offset : window.offset + window.limit]
+        return window.of(rows)
 
     def earlier_rows(self, rows: list[Row]) -> list[Row | None]:
         """What each row is compared with, in its first figure."""

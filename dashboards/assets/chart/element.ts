@@ -22,13 +22,19 @@ class TimeChart extends HTMLElement {
     this.onblur = () => this.read(null);
     this.resizes.observe(this);
     document.addEventListener("raah:theme", this.draw);
+    document.addEventListener("pointerdown", this.leave);
   }
 
   disconnectedCallback(): void {
     this.resizes.disconnect();
     document.removeEventListener("raah:theme", this.draw);
+    document.removeEventListener("pointerdown", this.leave);
     this.plot?.destroy();
   }
+
+  private readonly leave = (event: Event): void => {
+    if (!event.composedPath().includes(this)) this.clear();
+  };
 
   private readonly draw = (): void => {
     this.plot?.destroy();
