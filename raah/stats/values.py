@@ -1,0 +1,84 @@
+"""Figures and names as people read them."""
+
+from collections.abc import Callable
+from typing import Any
+
+from babel import Locale
+
+UNKNOWN = "–"
+_ENGLISH = Locale("en")
+_NAMES = {"country": _ENGLISH.territories, "language": _ENGLISH.languages}
+# For these, no value means that there was none, not that it could not be found out.
+_OPTIONAL = ("utm_", "prop:", "referrer", "release", "operation", "currency")
+
+
+def format_value(value: Any, unit: str) -> str:
+    return UNKNOWN if value is None else _FORMATS.get(unit, str)(value)
+
+
+def value_name(dimension: str, value: Any) -> str:
+    if value is None:
+        return "(none)" if dimension.startswith(_OPTIONAL) else "(unknown)"
+    return str(_NAMES.get(dimension, {}).get(value, value)) or "(empty)"
+
+
+def value_named(dimension: str, text: str) -> str | None:
+    """The stored value that someone means by what they typed."""
+    if text == value_name(dimension, None):
+        return None
+    names = _NAMES.get(dimension, {})
+    spellings = (code for code, name in names.items() if text.casefold() in (name.casefold(), code.casefold()))
+    return next(spellings, text)
+
+
+def values_containing(dimension: str, text: str) -> list[str]:
+    """The codes whose names hold a text, for a dimension that stores codes."""
+    return [code for code, name in _NAMES.get(dimension, {}).items() if text.casefold() in f"{name}\n{code}".casefold()]
+
+
+def _scaled(value: float, steps: list[tuple[float, str]]) -> str:
+    """Three digits, in the largest unit that the value reaches once rounded."""
+    rounded = float(f"{value:.3g}")
+    size, suffix = next((step for step in steps if abs(rounded) >= step[0]), steps[-1])
+    return f"{rounded / size:,.10g}{suffix}"
+
+
+def _count(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) < 100_000 else _scaled(value, [(1e9, "B"), (1e6, "M"), (1e3, "k")])
+
+
+def _percent(value: float) -> str:
+    # Rounding must not turn "a few" into none, or "nearly all" into all.
+    if 0 < value < 0.05:
+        return "<0.1%"
+    if 99.95 <= value < 100:
+        return ">99.9%"
+    return f"{value:,.1f}".removesuffix(".0") + "%"
+
+
+def _ms(value: float) -> str:
+    if abs(value) < 999.5:
+        return f"{value:.0f} ms"
+    return f"{value / 1000:.2f} s" if abs(value) < 9995 else _seconds(value / 1000)
+
+
+def _seconds(value: float) -> str:
+    sign = "-" if value <= -0.5 else ""
+    minutes, seconds = divmod(round(abs(value)), 60)
+    hours, minutes = divmod(minutes, 60)
+    if hours:
+        return f"{sign}{hours:,}h {minutes:02}m"
+    return f"{sign}{minutes}m {seconds:02}s" if minutes else f"{sign}{seconds} s"
+
+
+_FORMATS: dict[str, Callable[[float], str]] = {
+    "count": _count,
+    "percent": _percent,
+    "ms": _ms,
+    "seconds": _seconds,
+    "bytes": lambda value: _scaled(round(value), [(1e12, " TB"), (1e9, " GB"), (1e6, " MB"), (1e3, " kB"), (1, " B")]),
+    "score": "{:.3f}".format,
+    "number": "{:,.2f}".format,
+    "money": "{:,.2f}".format,
+}
+NUMERIC_UNITS = frozenset(_FORMATS)
