@@ -15,7 +15,7 @@ from ingest.pipeline import MAX_LINE_BYTES, LineReader, Site
 from raah.errors import RaahError
 
 BLOCK_BYTES = 1 << 20
-MAX_WORKERS = 4
+WORKERS = min(os.cpu_count() or 1, 4)
 
 
 @dataclass
@@ -31,15 +31,14 @@ _reader: LineReader
 
 
 def read_lines(file: IO[bytes], site: Site) -> Iterator[Block]:
-    workers = min(os.cpu_count() or 1, MAX_WORKERS)
     # Forked, since each worker would otherwise spend seconds on starting Django.
     with ProcessPoolExecutor(
-        workers, multiprocessing.get_context("fork"), _start_worker, (site, secrets.token_bytes(32))
+        WORKERS, multiprocessing.get_context("fork"), _start_worker, (site, secrets.token_bytes(32))
     ) as pool:
         under_way: deque[Future[Block]] = deque()
         for first_line, text in _blocks(file):
             under_way.append(pool.submit(_read_block, first_line, text))
-            if len(under_way) > 2 * workers:
+            if len(under_way) > 2 * WORKERS:
                 yield under_way.popleft().result()
         for future in under_way:
             yield future.result()

@@ -8,18 +8,38 @@ from typing import Any
 from django.db import transaction
 
 from ingest.hit import Hit, decode_hit
-from ingest.imports.spool import Spool
+from ingest.imports.models import Import
+from ingest.imports.spool import Entry, Spool
 from ingest.writer.memory import ImportMemory
 from ingest.writer.visits import Assignment
 from raah.days import date_of, day_at
+from raah.errors import RaahError
 from raah.jobs.models import Job
 from raah.jobs.runner import handles
+from raah.projects.models import Project
 from raah.store import ledger, memory, summaries
 from raah.store.deletion import delete_origin_rows
 from raah.store.ledger import DayKey
 from raah.store.models import Origin, StoredDay
 
 BATCH_HITS = 20_000
+
+
+def submit(project: Project, name: str, digest: str, chunks: Iterable[list[Entry]]) -> Job:
+    """Spools hits that come in any order, and leaves a job that stores them."""
+    spool = Spool()
+    try:
+        hits = spool.fill(chunks)
+        if not hits:
+            raise RaahError(f"{name} has no line with a usable event.")
+        with transaction.atomic():
+            origin = Origin.objects.create(project=project)
+            Import.objects.create(origin=origin, name=name[:255], digest=digest)
+            arguments = {"origin": origin.pk, "spool": spool.name, "hits": hits}
+            return Job.objects.create(kind="import", project=project, arguments=arguments)
+    except BaseException:
+        spool.remove()
+        raise
 
 
 def discard(job: Job) -> None:

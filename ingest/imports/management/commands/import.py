@@ -8,18 +8,17 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from django.core.management.base import BaseCommand
-from django.db import transaction
 from tqdm import tqdm
 
 from ingest.imports.lines import read_lines
+from ingest.imports.loading import submit
 from ingest.imports.models import Import
-from ingest.imports.spool import Entry, Spool
+from ingest.imports.spool import Entry
 from ingest.pipeline import Site
 from raah.errors import RaahError
 from raah.jobs.following import follow
 from raah.jobs.models import Job
 from raah.projects.models import Project
-from raah.store.models import Origin
 
 NAMED_BAD_LINES = 100
 
@@ -43,43 +42,28 @@ class Command(BaseCommand):
             self.stdout.write(f"{file.name} was imported on {earlier.created_at:%Y-%m-%d}. Nothing was added.")
             return
         job = target.jobs.get(kind="import", arguments__origin=earlier.origin_id) if earlier else None
-        job = follow(job or self._read(file, digest, target), "Storing", " lines")
+        job = follow(
+            job or submit(target, file.name, digest, self._entries(file, Site.of(target))), "Storing", " lines"
+        )
         self._report(job)
 
-    def _read(self, file: Path, digest: str, project: Project) -> Job:
-        self.bad_lines, self.dropped = 0, Counter[str]()
-        spool = Spool()
-        try:
-            hits = spool.fill(self._entries(file, Site.of(project)))
-            if self.bad_lines:
-                self.stderr.write(f"Bad lines skipped: {self.bad_lines:,}")
-            for reason, count in self.dropped.most_common():
-                self.stderr.write(f"Events dropped as {reason}: {count:,}")
-            if not hits:
-                raise RaahError(f"{file} has no line with a usable event.")
-            with transaction.atomic():
-                origin = Origin.objects.create(project=project)
-                Import.objects.create(origin=origin, name=file.name[:255], digest=digest)
-                return project.jobs.create(
-                    kind="import", arguments={"origin": origin.pk, "spool": spool.name, "hits": hits}
-                )
-        except BaseException:
-            spool.remove()
-            raise
-
     def _entries(self, file: Path, site: Site) -> Iterator[list[Entry]]:
-        size = file.stat().st_size
+        size, bad_lines, dropped = file.stat().st_size, 0, Counter[str]()
         with file.open("rb") as raw, tqdm(desc="Reading", total=size, unit="B", unit_scale=True, disable=None) as bar:
             try:
                 for block in read_lines(cast(IO[bytes], gzip.open(raw)) if file.suffix == ".gz" else raw, site):  # noqa: SIM115
-                    for number, fault in block.bad_lines[: max(0, NAMED_BAD_LINES - self.bad_lines)]:
+                    for number, fault in block.bad_lines[: max(0, NAMED_BAD_LINES - bad_lines)]:
                         bar.write(f"{file.name}, line {number}: {fault}", self.stderr)  # type: ignore[arg-type]
-                    self.bad_lines += len(block.bad_lines)
-                    self.dropped += block.dropped
+                    bad_lines += len(block.bad_lines)
+                    dropped += block.dropped
                     bar.update(raw.tell() - bar.n)
                     yield block.entries
             except (gzip.BadGzipFile, EOFError, zlib.error) as error:
                 raise RaahError(f"{file} cannot be unpacked: {error}") from error
+        if bad_lines:
+            self.stderr.write(f"Bad lines skipped: {bad_lines:,}")
+        for reason, count in dropped.most_common():
+            self.stderr.write(f"Events dropped as {reason}: {count:,}")
 
     def _report(self, job: Job) -> None:
         refused, shared = job.result.get("on_sealed_days", 0), job.result.get("shared_days")

@@ -1,0 +1,15 @@
+"""What the made-up shop's owner would have set up."""
+
+from datetime import timedelta
+
+from dashboards.models import Funnel, Goal, Note
+from raah.demo.story import Story
+from raah.projects.models import Project
+
+
+def furnish(project: Project, plot: Story) -> None:
+    for name in ("Purchase", "Add to cart", "Subscribe"):
+        Goal.objects.create(project=project, name=name, value=name)
+    steps = [["page", "matches", ["/products/*"]], ["page", "is", ["/cart"]], ["page", "is", ["/checkout"]]]
+    Funnel.objects.create(project=project, name="Checkout", steps=[*steps, ["event", "is", ["Purchase"]]])
+    Note.objects.create(project=project, day=plot.now.date() - timedelta(5), text="Newsletter: the new harvest")
