@@ -1,19 +1,30 @@
-import { attempt, onHide, warn } from "./page";
+import { attempt, listen, onHide, warn } from "./page";
 import { hooks } from "./queue";
 import { sendAll } from "./send";
-import { track } from "./signals/custom";
+import { track, watchClicks } from "./signals/custom";
 import { watchDocument } from "./signals/document";
 import { watchEngagement } from "./signals/engagement";
 import { reportError, watchErrors } from "./signals/errors";
 import { watchFetch } from "./signals/fetch";
 import { setRoute, watchPageviews } from "./signals/pageviews";
 import { watchRequests } from "./signals/requests";
+import { watchScripts } from "./signals/scripts";
 import { watchVitals } from "./signals/vitals";
+import { watchXhr } from "./signals/xhr";
 import { isOwnHost, settings } from "./tag";
 
-const STARTED = Symbol.for("raah");
-
-const SIGNALS = [watchPageviews, watchErrors, watchVitals, watchEngagement, watchDocument, watchRequests, watchFetch];
+const SIGNALS = [
+  watchPageviews,
+  watchErrors,
+  watchVitals,
+  watchEngagement,
+  watchDocument,
+  watchRequests,
+  watchFetch,
+  watchXhr,
+  watchScripts,
+  watchClicks,
+];
 
 const methods: Raah.Methods = {
   track,
@@ -22,36 +33,33 @@ const methods: Raah.Methods = {
   beforeSend: (hook) => hooks.push(hook),
 };
 
-const run = (...calls: Raah.Call[]) => {
-  for (const call of calls) attempt(() => Reflect.apply(methods[call[0]], undefined, [...call].slice(1)));
-  return 0;
-};
-
-const start = (queue: Raah.Call[]) => {
-  for (const watch of SIGNALS) attempt(watch);
-  // Added last, so that it runs once every signal has said its last word.
-  onHide(sendAll);
-  queue.push = run;
-  run(...queue.splice(0));
-};
+const run = ([name, ...args]: Raah.Call) => Reflect.apply(methods[name], undefined, args);
 
 attempt(() => {
   window.raah ??= { q: [] };
-  const api = window.raah;
-  if (STARTED in api) return;
+  const api: Raah.Api & { loaded?: true } = window.raah;
+  if (api.loaded) return;
+  api.loaded = true;
   api.q ??= [];
-  Object.assign(api, { [STARTED]: true });
   // The methods exist even where nothing is sent, so that a page which calls them works on every host.
   for (const name of Object.keys(methods) as (keyof Raah.Methods)[]) {
     api[name] = (...args: unknown[]) => void api.q.push([name, ...args] as Raah.Call);
   }
 
-  if (!settings.pid || !isOwnHost(location.hostname)) {
+  const start = () => {
+    for (const watch of SIGNALS) attempt(watch);
+    // Added last, so that it runs once every signal has said its last word.
+    onHide(sendAll);
+    api.q.push = (call) => {
+      attempt(() => run(call));
+      return 0;
+    };
+    for (const call of api.q.splice(0)) api.q.push(call);
+  };
+
+  if (!isOwnHost(location.hostname)) {
     api.q.push = () => 0;
-    const cause = settings.pid
-      ? `${location.hostname} is not in data-domain="${settings.domain}"`
-      : "data-pid is missing";
-    warn(`nothing is sent, as ${cause}.`);
-  } else if (document.prerendering) document.addEventListener("prerenderingchange", () => start(api.q), { once: true });
-  else start(api.q);
+    warn(`nothing is sent: ${location.hostname} is not in data-domain="${settings.domain}"`);
+  } else if (document.prerendering) listen("prerenderingchange", start);
+  else start();
 });

@@ -7,12 +7,15 @@ import type { View } from "./view";
 const BATCH_BYTES = 16_000;
 const MAX_QUEUED = 1000;
 const DAY = 864e5;
-const RANKS = { pageview: 0, custom: 0, vital: 1, engagement: 1, error: 2, blocking: 3, request: 3 };
+/** What matters most comes first. */
+const TYPES = ["pageview", "vital", "engagement", "custom", "error", "blocking", "request"];
 
 interface Item {
   view: View;
   event: Raah.Event;
   time: number;
+  /** When it should leave. */
+  due: number;
   key?: string;
 }
 
@@ -28,6 +31,8 @@ export const hooks: Raah.BeforeSend[] = [];
 let items: Item[] = [];
 let capped: Record<string, number> | undefined;
 
+const rankOf = (item: Item) => TYPES.indexOf(item.event.type);
+
 export const byteLength = (text: string) => new TextEncoder().encode(text).length;
 
 /** Counts what a cap left out, so that the site's owner is told. */
@@ -42,11 +47,12 @@ export const waiting = <Type extends Raah.Event>(view: View, key: string) =>
 
 /** Returns how many events wait. A full queue keeps room for page views and vitals. */
 export const enqueue = (item: Item) => {
-  const { type } = item.event;
-  if (items.length < (RANKS[type] < 2 && type !== "custom" ? 2 * MAX_QUEUED : MAX_QUEUED)) items.push(item);
-  else leaveOut(type);
+  if (items.length < (rankOf(item) < 3 ? 2 * MAX_QUEUED : MAX_QUEUED)) items.push(item);
+  else leaveOut(item.event.type);
   return items.length;
 };
+
+export const nextDue = () => Math.min(...items.map((item) => Math.max(item.due, item.view.heldUntil)));
 
 /** The event as the page's hooks leave it. One that a hook throws on is dropped: it may hold what the hook hides. */
 const edited = (event: Raah.Event, page: Raah.Page) =>
@@ -61,7 +67,7 @@ const edited = (event: Raah.Event, page: Raah.Page) =>
 
 /** Takes the most important events of one view out of the queue. */
 export const seal = (evenHeld?: boolean): Batch | undefined => {
-  items.sort((a, b) => RANKS[a.event.type] - RANKS[b.event.type]);
+  items.sort((a, b) => rankOf(a) - rankOf(b));
   const first = items.find((item) => evenHeld || item.view.heldUntil <= now());
   if (!first) return;
 
@@ -98,5 +104,5 @@ export const seal = (evenHeld?: boolean): Batch | undefined => {
   };
   capped = undefined;
   const aged = ([event, time]: [Raah.Event, number]) => ({ ...event, age: Math.min(Math.round(now() - time), DAY) });
-  return { rank: RANKS[first.event.type], body: () => JSON.stringify({ ...head, events: events.map(aged) }) };
+  return { rank: rankOf(first), body: () => JSON.stringify({ ...head, events: events.map(aged) }) };
 };

@@ -1,6 +1,6 @@
 // Decides when batches leave, and tries them again.
 import { later, now, warn } from "./page";
-import { type Batch, byteLength, enqueue, seal } from "./queue";
+import { type Batch, byteLength, enqueue, nextDue, seal } from "./queue";
 import { ingestUrl } from "./tag";
 import type { View } from "./view";
 
@@ -17,23 +17,25 @@ let keptAlive = 0;
 let failures = 0;
 let pausedUntil = 0;
 let timer: number | undefined;
-let due = Infinity;
+let timerDue = Infinity;
+let hiding = false;
 
-/** Sends within `ms`, or as soon as a pause after a failure has ended. */
-export const sendIn = (ms: number) => {
-  const time = Math.max(now() + ms, pausedUntil);
-  if (time >= due) return;
-  due = time;
+/** Sends at `time`, or as soon as a pause after a failure has ended. */
+export const sendAt = (time: number) => {
+  const due = Math.max(time, pausedUntil);
+  if (due >= timerDue) return;
+  timerDue = due;
   clearTimeout(timer);
-  timer = later(sendNext, time - now() + 1);
+  timer = later(sendNext, due - now() + 1);
 };
 
 /** One request at a time, so that a page view arrives before what belongs to it. */
 const sendNext = () => {
-  due = Infinity;
-  if (now() < pausedUntil) return sendIn(0);
+  timerDue = Infinity;
+  if (now() < pausedUntil) return sendAt(0);
   const batch = [...unsent][0] ?? seal();
   if (batch) post(batch, !failures);
+  else sendAt(nextDue());
 };
 
 const post = async (batch: Batch, outlivePage: boolean) => {
@@ -72,11 +74,15 @@ const post = async (batch: Batch, outlivePage: boolean) => {
     const backOff = Math.min(2 ** failures++, 60) * (1 + Math.random() / 2);
     pausedUntil = now() + 1000 * Math.max(backOff, Number(response?.headers.get("Retry-After")) || 0);
   }
-  sendIn(0);
+  sendAt(unsent.size ? 0 : nextDue());
 };
 
 /** The page may never run again: everything goes at once, the most important within the keepalive allowance. */
 export const sendAll = () => {
+  hiding = true;
+  later(() => {
+    hiding = false;
+  });
   while (unsent.size < MAX_UNSENT) {
     const batch = seal(true);
     if (!batch) break;
@@ -87,6 +93,8 @@ export const sendAll = () => {
 
 /** Queues an event that happened at `time`. Under a `key`, it can be found and updated while it waits. */
 export const report = (view: View, event: Raah.Event, key?: string, time = now()) => {
-  const count = enqueue({ view, event, time, key });
-  sendIn(event.type === "pageview" || event.type === "custom" || count >= EARLY_FLUSH_EVENTS ? 0 : BATCH_DELAY);
+  const due = now() + (event.type === "pageview" || event.type === "custom" ? 0 : BATCH_DELAY);
+  sendAt(enqueue({ view, event, time, key, due }) < EARLY_FLUSH_EVENTS ? due : 0);
+  // The page's own handlers, and some of web-vitals', run after Raah's.
+  if (hiding) queueMicrotask(sendAll);
 };

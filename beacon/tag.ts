@@ -1,6 +1,6 @@
 // The settings that the script tag carries.
 
-const script = (document.currentScript ?? document.querySelector("script[data-pid]")) as HTMLScriptElement;
+const script = document.currentScript as HTMLScriptElement;
 
 export const settings = script.dataset;
 
@@ -9,14 +9,10 @@ export const scriptUrl = script.src;
 /** A switch is on when its attribute is there, unless it says "false". */
 export const isOn = (name: string) => (settings[name] ?? "false") !== "false";
 
-export const ingestUrl = (settings.api ? new URL(settings.api, location.href) : new URL("api/v1/ingest", scriptUrl))
-  .href;
+export const ingestUrl = new URL(settings.api || "api/v1/ingest", settings.api ? location.href : scriptUrl).href;
 
-// The URL parser lowers the case and turns international names into the form that `location` has.
-const domains = (settings.domain?.match(/[^\s,]+/g) ?? [location.hostname]).map((domain) => {
-  const link = document.createElement("a");
-  link.href = domain.includes("//") ? domain : `http://${domain}`;
-  return link.hostname.replace(/^www\./, "");
-});
+/** The URL parser lowers the case, and gives international names the form that `location` has. */
+const hostOf = (domain: string) => new URL(`http://${domain.replace(/^(.*\/\/)?(www\.)?/, "")}`).hostname;
 
-export const isOwnHost = (host: string) => domains.some((domain) => `.${host}`.endsWith(`.${domain}`));
+export const isOwnHost = (host: string) =>
+  (settings.domain || location.hostname).match(/[^\s,]+/g)?.some((domain) => `.${host}`.endsWith(`.${hostOf(domain)}`));

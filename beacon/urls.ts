@@ -2,7 +2,7 @@
 import { isOn } from "./tag";
 
 const CAMPAIGN = /^(utm_\w+|ref)$/i;
-const AD_CLICK = /^(gclid|gbraid|wbraid|dclid|msclkid|ttclid|twclid|li_fat_id|yclid)$/i;
+const AD_CLICK = /^(gclid|gbraid|wbraid|dclid|msclkid|ttclid|twclid|li_fat_id|yclid|rdt_cid)$/i;
 
 const hashRouting = isOn("hash");
 

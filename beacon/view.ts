@@ -8,7 +8,8 @@ export interface View {
   page: Raah.Page;
   /** Nothing is sent before this time, unless the page hides: the view's route may still be named. */
   heldUntil: number;
+  /** The browser's id of the soft navigation that showed it, or 0 if it came with the document. */
+  softId?: number;
+  /** The latest value of each vital. */
+  vitals: Record<string, number>;
 }
-
-export const newId = () =>
-  Array.from(crypto.getRandomValues(new Uint32Array(3)), (number) => number.toString(36)).join("");

@@ -1,6 +1,6 @@
 // The element behind a vital, and where its time went. web-vitals' own attribution would not fit the size budget.
 import type { CLSMetric, INPMetric, LCPMetric } from "web-vitals";
-import { observe } from "../page";
+import { listen, observe } from "../page";
 import { activationStart, documentTiming } from "./timing";
 
 type Attribution = Pick<Raah.VitalEvent, "target" | "parts">;
@@ -68,6 +68,14 @@ export const watchInteractions = () => {
     { durationThreshold: 40 },
   );
 
+  // An entry forgets an element that has left the page, as a close button or a link does.
+  const inputs: [time: number, target?: string][] = [];
+  for (const type of ["pointerdown", "keydown"]) {
+    listen(type, (event) => {
+      if (inputs.unshift([event.timeStamp, selector(event.target as Node)]) > 50) inputs.pop();
+    });
+  }
+
   return ({ entries: [first], value }: INPMetric): Attribution => {
     if (!first) return {};
     catchUp();
@@ -76,7 +84,7 @@ export const watchInteractions = () => {
       (entry) => Math.abs(entry.startTime + entry.duration - start - value) <= FRAME_ROUNDING,
     );
     return {
-      target: selector(frame.find((entry) => entry.interactionId && entry.target)?.target),
+      target: selector(first.target) ?? inputs.find(([time]) => time < start + 1)?.[1],
       parts: split(value, {
         input_delay: first.processingStart - start,
         processing: Math.max(...frame.map((entry) => entry.processingEnd)) - start,

@@ -1,19 +1,17 @@
 // Custom events: from `raah.track`, from marked elements, and from links.
-import { listen, warn } from "../page";
+import { listen } from "../page";
 import { report } from "../send";
 import { isOn, isOwnHost } from "../tag";
 import { bare } from "../urls";
 import { currentView } from "./pageviews";
 
 const PROP_PREFIX = "data-raah-prop-";
-const FILE =
-  /\.(pdf|csv|txt|rtf|epub|(doc|xls|ppt)x?|od[tsp]|zip|gz|tgz|xz|7z|rar|dmg|pkg|exe|msi|deb|rpm|apk|iso|mp[34]|mov|wav)$/i;
+const FILE = /\.(pdf|csv|txt|epub|(doc|xls|ppt)x?|zip|gz|7z|rar|dmg|pkg|exe|msi|deb|apk|mp[34])$/i;
 
 export const track: Raah.Methods["track"] = (name, props, options) => {
-  if (!name || typeof name !== "string") return warn("track() needs the event's name.");
   // Copied, as the page may change its objects before the event leaves.
   const revenue = options?.revenue;
-  report(currentView(), { type: "custom", name, props: props && { ...props }, revenue: revenue && { ...revenue } });
+  report(currentView(), { type: "custom", name, props: { ...props }, revenue: revenue && { ...revenue } });
 };
 
 const trackMarked = (element: Element) => {

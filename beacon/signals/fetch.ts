@@ -1,5 +1,15 @@
 import { attempt, wrap } from "../page";
-import { beginRequest } from "./requests";
+import { scriptUrl } from "../tag";
+import { beginRequest, CANCELLED, OPAQUE } from "./requests";
+
+/** Chromium withholds `unhandledrejection` from the page if the error's top frame is in another origin's script. */
+const hideOwnFrames = (error?: Error) => {
+  if (!error?.stack?.includes(scriptUrl)) return;
+  error.stack = error.stack
+    .split("\n")
+    .filter((frame) => !frame.includes(scriptUrl))
+    .join("\n");
+};
 
 export const watchFetch = () =>
   wrap(window, "fetch", (call, [input, init]) => {
@@ -14,16 +24,14 @@ export const watchFetch = () =>
     const pending = call();
     if (!end || !pending?.then) return pending;
 
-    // The page gets the derived promise. Were it given the first, a rejection that it ignores would count as handled.
-    return pending.then(
-      (response) => {
-        attempt(() => end(response.status || "opaque"));
-        return response;
-      },
+    pending.then(
+      (response) => end(response?.status || OPAQUE),
       (error) => {
-        const name = error?.name;
-        end(name === "TimeoutError" ? "timeout" : signal?.aborted || name === "AbortError" ? "cancelled" : 0);
-        throw error;
+        const cancelled = signal?.aborted ? error?.name !== "TimeoutError" : error?.name === "AbortError";
+        end(cancelled ? CANCELLED : 0);
+        attempt(() => hideOwnFrames(error));
       },
     );
+    // A fresh promise, so that a rejection which the page ignores still counts as unhandled.
+    return pending.then();
   });

@@ -1,8 +1,8 @@
 import { attempt, later, listen, now, wrap } from "../page";
-import { report, sendIn } from "../send";
-import { isOn, settings } from "../tag";
+import { report, sendAt } from "../send";
+import { isOn } from "../tag";
 import { bare, pageKey, pageUrl } from "../urls";
-import { newId, type View } from "../view";
+import type { View } from "../view";
 
 const ROUTE_WAIT = 3000;
 const REMEMBERED_VIEWS = 10;
@@ -18,23 +18,24 @@ let expectRoutes = isOn("route");
 /** A view that began in this task. A router that redirects changes the address again before it ends. */
 let unsettled: View | undefined;
 
-const begin = (referrer?: string) => {
+const begin = (referrer: string, softId?: number) => {
   const previous = views[0];
   if (previous) {
     previous.heldUntil = 0;
     for (const handle of onViewEnd) handle(previous);
   }
   const view: View = {
-    id: newId(),
+    id: crypto.getRandomValues(new BigUint64Array(1)).join(),
     seq: 0,
     key: pageKey(location),
     page: { url: pageUrl(), referrer },
     heldUntil: expectRoutes ? now() + ROUTE_WAIT : 0,
+    softId,
+    vitals: {},
   };
   views.unshift(view);
   views.splice(REMEMBERED_VIEWS);
   report(view, { type: "pageview" });
-  if (expectRoutes) later(() => sendIn(0), ROUTE_WAIT + 1);
   return view;
 };
 
@@ -58,19 +59,18 @@ export const currentView = () => {
 export const setRoute = (pattern: string | null | undefined) => {
   const view = currentView();
   expectRoutes = true;
-  view.page.route = pattern || undefined;
+  view.page.route = pattern ?? undefined;
   view.heldUntil = 0;
-  sendIn(0);
+  sendAt(0);
 };
 
 export const watchPageviews = () => {
-  documentView = begin(bare(document.referrer) || undefined);
-  if (settings.route?.startsWith("/")) setRoute(settings.route);
+  documentView = begin(bare(document.referrer), 0);
 
   listen<PageTransitionEvent>("pageshow", (event) => {
     if (!event.persisted) return;
     const { route } = currentView().page;
-    documentView = begin();
+    documentView = begin("", 0);
     if (expectRoutes) setRoute(route);
   });
   listen("popstate", currentView);

@@ -15,7 +15,9 @@ const BODY_WAIT = 30_000;
 /** The data that Next.js, SvelteKit and Nuxt fetch for pages, most of it ahead of a click that never comes. */
 const ROUTER_DATA = /[?&]_rsc\b|\/_next\/data\/|\/(__data|_payload|_app\/version)\.json|\/_nuxt\/builds\//;
 
-export type Outcome = number | "cancelled" | "timeout" | "opaque";
+/** A request's outcome is its status, 0 if it failed, or one of these. */
+export const CANCELLED = -1;
+export const OPAQUE = -2;
 
 interface Call {
   view: View;
@@ -24,7 +26,7 @@ interface Call {
   note: () => Raah.RequestNote | undefined;
   start: number;
   end?: number;
-  outcome?: Outcome;
+  outcome?: number;
   entry?: PerformanceResourceTiming;
 }
 
@@ -59,7 +61,7 @@ export const beginRequest = (address: unknown, method: string, note: Call["note"
   if (!admit()) return void forget(now());
   const call: Call = { view: currentView(), url, method: method.toUpperCase(), note, start: now() };
   calls.add(call);
-  return (outcome: Outcome) => {
+  return (outcome: number) => {
     call.end ??= now();
     call.outcome ??= outcome;
     sweepSoon();
@@ -83,7 +85,7 @@ const finish = (call: Call, end: number) => {
   const { outcome, entry, start } = call;
   calls.delete(call);
   if (!entry) forget(start);
-  if (outcome === "cancelled") return;
+  if (outcome === CANCELLED) return;
   const note = call.note();
   const event: Raah.RequestEvent = {
     type: "request",
@@ -92,9 +94,9 @@ const finish = (call: Call, end: number) => {
     duration: span(start, end),
     ...(entry && requestEvent("api", entry)),
     method: call.method,
-    status: outcome === "opaque" ? undefined : outcome === "timeout" ? 0 : outcome,
+    status: outcome === OPAQUE ? undefined : outcome,
     operation: note?.operation,
-    failed: note?.failed ? true : undefined,
+    failed: note?.failed,
   };
   report(call.view, event, undefined, start);
 };
@@ -105,7 +107,7 @@ const sweep = (hiding?: boolean) => {
     const { end, outcome } = call;
     if (end) {
       call.entry ??= claimEntry(call, end);
-      const wait = call.entry || !outcome || outcome === "timeout" || outcome === "cancelled" ? HOLD : BODY_WAIT;
+      const wait = call.entry || !outcome || outcome === CANCELLED ? HOLD : BODY_WAIT;
       if (now() - end >= wait || (hiding && outcome)) finish(call, end);
       else sweepSoon();
     }
@@ -129,7 +131,7 @@ export const watchRequests = () => {
   });
   // Browsers fail the requests that a navigation cuts off just as if the network had.
   listen("pagehide", () => {
-    for (const call of calls) call.outcome ||= "cancelled";
+    for (const call of calls) call.outcome ||= CANCELLED;
   });
   onHide(() => {
     catchUp();

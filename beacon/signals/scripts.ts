@@ -12,6 +12,7 @@ interface LongFrame extends PerformanceEntry {
   scripts: { sourceURL: string; duration: number }[];
 }
 
+// Raah's own address is no use: the browser lays to it whatever a page does right after a wrapped fetch.
 const isOthers = (url: string) => url.startsWith("http") && url !== scriptUrl;
 
 export const watchScripts = () => {

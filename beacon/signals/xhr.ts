@@ -1,10 +1,10 @@
 import { attempt, listen, wrap } from "../page";
-import { beginRequest, type Outcome } from "./requests";
+import { beginRequest, CANCELLED } from "./requests";
 
 interface State {
   method: string;
   url: unknown;
-  end?: (outcome: Outcome) => void;
+  end?: (outcome: number) => void;
 }
 
 export const watchXhr = () => {
@@ -15,13 +15,11 @@ export const watchXhr = () => {
     attempt(() => {
       const earlier = states.get(xhr);
       // Opening again ends the request before: a poll does so from its own handler, which may run ahead of Raah's.
-      if (earlier) earlier.end?.(xhr.readyState === 4 ? xhr.status : "cancelled");
+      if (earlier) earlier.end?.(xhr.readyState === 4 ? xhr.status : CANCELLED);
       else {
-        const endOn = (type: string, outcome?: Outcome) =>
-          listen(type, () => xhr.readyState !== 1 && states.get(xhr)?.end?.(outcome ?? xhr.status), xhr);
-        endOn("abort", "cancelled");
-        endOn("timeout", "timeout");
-        endOn("loadend");
+        // A failure or a time-out leaves the status at 0.
+        listen("abort", () => xhr.readyState !== 1 && states.get(xhr)?.end?.(CANCELLED), xhr);
+        listen("loadend", () => xhr.readyState !== 1 && states.get(xhr)?.end?.(xhr.status), xhr);
       }
       states.set(xhr, { method, url });
     });
