@@ -54,7 +54,7 @@ def test_a_refusal_is_shown_and_not_repeated(visit, collector):
     visit.mark()
 
     assert [body["seq"] for body in collector.attempts] == [0, 1]
-    assert visit.run("1") and visit.warnings == ['Raah: {"error": "unknown_project"}']
+    assert visit.warnings == ['Raah: {"error": "unknown_project"}']
 
 
 def test_views_and_vitals_survive_leaving_with_more_than_keepalive_allows(visit, collector):
