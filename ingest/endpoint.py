@@ -1,5 +1,6 @@
 """POST /api/v1/ingest, as a bare WSGI function: a Django view would cost several times all the work done here."""
 
+import logging
 from collections.abc import Callable
 from http import HTTPStatus
 from time import time_ns
@@ -13,12 +14,22 @@ from ingest.hit import encode_hit
 from ingest.keys import day_keys
 from ingest.pipeline import Drops, process
 from ingest.rate import BURST, PER_SECOND, rate_limit
-from ingest.refusals import ForeignDomain, InvalidBody, RateLimited, TooLarge, Unavailable
+from ingest.refusals import (
+    ForeignDomain,
+    InvalidBody,
+    MethodNotAllowed,
+    RateLimited,
+    ServerError,
+    TooLarge,
+    Unavailable,
+)
 from ingest.registry import registry
 from ingest.site import Site
 from ingest.tally import tally
 from raah.addresses import proxies
 from raah.errors import RaahError
+
+log = logging.getLogger(__name__)
 
 Environ = dict[str, Any]
 StartResponse = Callable[[str, list[tuple[str, str]]], object]
@@ -35,11 +46,6 @@ _RETRY_SECONDS = {429: "1", 503: "5"}
 _decode = Decoder(wire.Body).decode
 
 
-class MethodNotAllowed(RaahError):
-    code = "method_not_allowed"
-    status = 405
-
-
 def ingest_app(environ: Environ, start_response: StartResponse) -> list[bytes]:
     try:
         if environ["REQUEST_METHOD"] != "POST":
@@ -51,6 +57,9 @@ def ingest_app(environ: Environ, start_response: StartResponse) -> list[bytes]:
         accepted, drops = receive(registry.site(body.pid), body, environ)
     except RaahError as error:
         return refuse(error, start_response)
+    except Exception:
+        log.exception("A request to the ingest endpoint failed")
+        return refuse(ServerError("Raah failed to handle this request. Its log has the cause."), start_response)
     start_response("202 Accepted", [_JSON, _ANY_ORIGIN])
     return [b'{"accepted":%d,"dropped":%b}' % (accepted, json.encode(drops) if drops else b"{}")]
 
@@ -59,12 +68,14 @@ def receive(site: Site, report: wire.Report, environ: Environ) -> tuple[int, Dro
     """Takes a live report, in whatever format it came, into the buffer. Returns how many events went in, and drops."""
     now = time_ns() // 1_000_000
     address = proxies().client_address(environ)
+    # The server blanks a header that is not ASCII, as some apps' user agents are. A browser still names a language.
+    user_agent = environ.get("HTTP_USER_AGENT") or ("unknown" if "HTTP_ACCEPT_LANGUAGE" in environ else "")
     if environ.get("HTTP_SEC_GPC") == "1":
         report.gpc = True
     try:
         if not rate_limit.allows(address, now):
             raise RateLimited(f"One address may send {PER_SECOND} requests a second, after a burst of {BURST:,}.")
-        hit, drops = process(site, report, address, environ.get("HTTP_USER_AGENT", ""), now, day_keys)
+        hit, drops = process(site, report, address, user_agent, now, day_keys)
         if hit is not None:
             try:
                 buffers.get_buffer().append(site.pk, encode_hit(hit))

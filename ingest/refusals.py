@@ -24,6 +24,11 @@ class UnknownProject(RaahError):
     status = 404
 
 
+class MethodNotAllowed(RaahError):
+    code = "method_not_allowed"
+    status = 405
+
+
 class TooLarge(RaahError):
     code = "too_large"
     status = 413
@@ -32,6 +37,11 @@ class TooLarge(RaahError):
 class RateLimited(RaahError):
     code = "rate_limited"
     status = 429
+
+
+class ServerError(RaahError):
+    code = "server_error"
+    status = 500
 
 
 class Unavailable(RaahError):

@@ -23,7 +23,8 @@ _MAX_LOCAL = 256
 def scrub_emails(text: str) -> str:
     if "@" not in text and "%" not in text:
         return text
-    kept, done = [], 0
+    kept: list[str] = []
+    done = 0
     for domain in _AT_DOMAIN.finditer(text):
         at = domain.start()
         if local := _LOCAL_BACKWARDS.match(text[max(done, at - _MAX_LOCAL) : at][::-1]):

@@ -5,7 +5,7 @@ import pytest
 import time_machine
 from django.db import OperationalError, connection
 
-from ingest import buffers, endpoint, keys, upkeep
+from ingest import buffers, endpoint, keys, tasks, upkeep
 from ingest.hit import decode_hit
 from ingest.rate import BURST, RateLimit
 from ingest.registry import LOOK_UPS_PER_SECOND, Registry
@@ -267,3 +267,27 @@ def test_a_byte_order_mark_and_broken_utf8_are_repaired(project, hits):
     body = json.dumps({"pid": project.public_id, "url": "https://example.com/", "events": [PAGEVIEW], "release": "a*"})
     assert post(b"\xef\xbb\xbf" + body.encode().replace(b"*", b"\xe9")).status == 202
     assert hits[0].release == "a\ufffd"
+
+
+def test_a_browser_whose_agent_the_server_blanked_is_a_person(send, hits):
+    assert send(environ={"HTTP_USER_AGENT": ""}).body["dropped"] == {"bot": 1}
+    assert send(environ={"HTTP_USER_AGENT": "", "HTTP_ACCEPT_LANGUAGE": "zh"}).body["accepted"] == 1
+    assert not any(hits[0].device)
+
+
+def test_an_unforeseen_failure_is_answered_in_json_and_logged_without_the_sender(send, hits, caplog):
+    hits.append = lambda *_: 1 / 0
+    answer = send()
+    assert (answer.status, answer.body["error"]) == (500, "server_error")
+    assert "ZeroDivisionError" in caplog.text
+    assert "203.0.113.7" not in caplog.text
+
+
+def test_old_counts_are_forgotten(send, project, clock):
+    for days in (0, 1):
+        clock.shift(days * 86400)
+        send()
+    upkeep.upkeep()
+    clock.shift(counts.KEEP_DAYS * 86400)
+    tasks.forget_old_counts()
+    assert counted(project) == {("accepted", ""): 1}
