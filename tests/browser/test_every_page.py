@@ -1,0 +1,111 @@
+"""Opens every page that tests/access names, in a project where every text that anyone can choose is markup."""
+
+import re
+
+import pytest
+from playwright.sync_api import Error
+
+from tests.access import AUDIENCES, all_expectations
+from tests.access.world import MARK, UTM, World
+from tests.support.people import client_of
+from tests.support.server import ROOT
+
+# Each of these fields of a beacon must be seen somewhere, or the search would prove nothing.
+SHOWN = {"page", "hash", "route", "referrer", "ref", *UTM, "event", "property", "value"}
+INJECTED = f'{MARK}, [{MARK}], [href^="javascript:" i], [src^="javascript:" i]'
+# Charts and tips write their text from script, and only under the pointer.
+POINT_AT_EVERYTHING = """async () => {
+  for (const element of document.querySelectorAll("[data-tip], .u-over")) {
+    const { left, top, width, height } = element.getBoundingClientRect();
+    const at = { bubbles: true, clientX: left + width * 0.99, clientY: top + height / 2 };
+    for (const type of ["pointerover", "mouseover", "mouseenter", "mousemove"]) {
+      element.dispatchEvent(new PointerEvent(type, at));
+    }
+    await null;
+    if (document.querySelector("MARK")) return;
+  }
+}""".replace("MARK", MARK)
+SERIOUS_VIOLATIONS = """async (options) => {
+  const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
+  return violations
+    .filter((violation) => ["serious", "critical"].includes(violation.impact))
+    .map((violation) => `${violation.id} at ${violation.nodes[0].html.slice(0, 200)}`);
+}"""
+
+
+class Tour:
+    """An admin's way through the pages, and a stranger's through the public ones."""
+
+    def __init__(self, world, server, new_page):
+        self.world, self.server = world, server
+        self.expectations = all_expectations(world)
+        world.owner.is_admin = True
+        world.owner.save()
+        self.signed_in, self.stranger = new_page(reduced_motion="reduce"), new_page(reduced_motion="reduce")
+        session = client_of(world.owner).cookies["raah_session"].value
+        self.signed_in.context.add_cookies([{"name": "raah_session", "value": session, "url": server.url}])
+        self.errors = []
+        for tab in self.signed_in, self.stranger:
+            tab.on("pageerror", lambda error: self.errors.append(str(error)))
+            tab.on("console", lambda line: "Content Security Policy" in line.text and self.errors.append(line.text))
+
+    def pages(self, once_each=False):
+        """Yields the address and the tab of each whole page. Downloads and fragments are not pages."""
+        seen = set()
+        for expect in self.expectations:
+            opens = 200 in expect.statuses and {"admin", "stranger"} & set(AUDIENCES[expect.audience])
+            if not opens or (once_each and expect.name in seen):
+                continue
+            seen.add(expect.name)
+            tab = self.stranger if expect.audience == "public" else self.signed_in
+            url = expect.url(self.world.project)
+            if self._open(tab, url):
+                yield url, tab
+
+    def _open(self, tab, url):
+        try:
+            answer = tab.goto(self.server.url + url)
+        except Error as error:
+            if "Download is starting" in str(error):
+                return False
+            raise
+        assert answer.ok, url
+        tab.wait_for_selector(".htmx-request", state="detached")
+        return "html" in answer.headers["content-type"]
+
+
+@pytest.fixture
+def tour(store, live_server, make_project, new_page):
+    return Tour(World(make_project), live_server, new_page)
+
+
+def test_markup_in_every_field_is_shown_as_text(tour):
+    faults, shown = [], set()
+    for url, tab in tour.pages():
+        tab.evaluate(POINT_AT_EVERYTHING)
+        faults += [
+            f"{url}: {element.evaluate('e => e.outerHTML')[:200]}" for element in tab.query_selector_all(INJECTED)
+        ]
+        faults += [f"{url}: {tour.errors.pop()}" for _ in range(len(tour.errors))]
+        text = tab.text_content("body")
+        shown.update(re.findall(rf"<{MARK}>(\w+?);", text.lower()))
+        if f"&lt;{MARK}" in text:
+            faults.append(f"{url}: text is escaped twice")
+    assert not faults, "\n".join(faults)
+    assert not SHOWN - shown
+
+
+def test_no_page_has_a_serious_barrier(tour):
+    faults, checked = [], 0
+    for tab in tour.signed_in, tour.stranger:
+        tab.add_init_script(path=ROOT / "node_modules/axe-core/axe.min.js")
+    for url, tab in tour.pages(once_each=True):
+        if tab.evaluate("document.doctype === null"):
+            continue
+        checked += 1
+        faults += [f"{url}: {fault}" for fault in tab.evaluate(SERIOUS_VIOLATIONS, {})]
+        tab.emulate_media(color_scheme="dark")
+        faults += [f"{url}, dark: {fault}" for fault in tab.evaluate(SERIOUS_VIOLATIONS, {"runOnly": "color-contrast"})]
+        tab.emulate_media(color_scheme="light")
+    assert not faults, "\n".join(faults)
+    assert checked > 30
