@@ -4,15 +4,15 @@ import os
 from collections.abc import Callable
 
 from celery import Celery
-from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
 
 app = Celery("raah")
 app.add_defaults(
-    lambda: {
-        "broker_url": settings.RAAH_REDIS_URL or "memory://localhost",
-        "broker_transport_options": {} if settings.RAAH_REDIS_URL else {"polling_interval": 0.1},
+    {
+        # A process that is only the worker or only the scheduler changes this to Redis: see raah.server.celery.
+        "broker_url": "memory://localhost",
+        "broker_transport_options": {"polling_interval": 0.1},
         "broker_connection_retry_on_startup": True,
         "task_ignore_result": True,
         "worker_hijack_root_logger": False,

@@ -12,8 +12,8 @@ from django.db import OperationalError
 from raah.errors import RaahError
 
 _OWN_APPS = ("raah", "ingest", "dashboards", "alerts")
-# A restore starts from an empty folder.
-_UNPREPARED = {"restore"}
+# A restore starts from an empty folder, and source maps may go to a remote server.
+_UNPREPARED = {"restore", "sourcemaps"}
 
 
 def main() -> None:

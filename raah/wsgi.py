@@ -2,19 +2,16 @@
 
 import os
 from collections.abc import Iterable
-from http import HTTPStatus
 from threading import BoundedSemaphore
-from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
-import msgspec
 from django.core.wsgi import get_wsgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
 _django = get_wsgi_application()
 
 from ingest.endpoint import ingest_app  # noqa: E402
-from raah.server.health import health  # noqa: E402
+from raah.server import probes  # noqa: E402
 from raah.server.launch import RESERVED_THREADS, THREADS  # noqa: E402
 
 # However slow the pages are, threads are left for beacons.
@@ -26,19 +23,13 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     path = environ["PATH_INFO"]
     if path == "/api/v1/ingest":
         return ingest_app(environ, start_response)
-    if path == "/healthz":
-        return _json(start_response, *health())
+    if path in probes.PATHS:
+        return probes.application(environ, start_response)
     if path == "/script.js":
         return _django(environ, start_response)
     if not _page_slots.acquire(blocking=False):
-        return _json(start_response, 503, _BUSY)
+        return probes.as_json(start_response, 503, _BUSY)
     try:
         return _django(environ, start_response)
     finally:
         _page_slots.release()
-
-
-def _json(start_response: StartResponse, status: int, content: dict[str, Any]) -> list[bytes]:
-    headers = [("Content-Type", "application/json"), ("Cache-Control", "no-store")]
-    start_response(f"{status} {HTTPStatus(status).phrase}", headers + [("Retry-After", "1")] * (status == 503))
-    return [msgspec.json.encode(content)]

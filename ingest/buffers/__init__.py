@@ -1,4 +1,5 @@
 from functools import cache
+from pathlib import Path
 
 from django.conf import settings
 
@@ -6,10 +7,23 @@ from ingest.buffers.protocol import Batch, Buffer, BufferUnavailable
 from ingest.buffers.sqlite import SqliteBuffer
 from raah.store import folder
 
-__all__ = ["Batch", "Buffer", "BufferUnavailable", "get_buffer"]
+__all__ = ["Batch", "Buffer", "BufferUnavailable", "embedded_path", "get_buffer", "open_embedded"]
 
 
 @cache
 def get_buffer() -> Buffer:
+    if settings.RAAH_REDIS_URL:
+        from ingest.buffers.streams import RedisBuffer  # The embedded mode need not load the client.
+
+        return RedisBuffer(settings.RAAH_BUFFER_MB << 20)
+    return open_embedded()
+
+
+def open_embedded() -> Buffer:
     folder.hold()
-    return SqliteBuffer(settings.RAAH_DATA_DIR / "buffer.sqlite3", settings.RAAH_BUFFER_MB << 20)
+    return SqliteBuffer(embedded_path(), settings.RAAH_BUFFER_MB << 20)
+
+
+def embedded_path() -> Path:
+    path: Path = settings.RAAH_DATA_DIR / "buffer.sqlite3"
+    return path

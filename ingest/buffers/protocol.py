@@ -1,5 +1,6 @@
 """The buffer holds accepted hits until the writer has stored them."""
 
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from raah.errors import RaahError
@@ -10,11 +11,17 @@ class BufferUnavailable(RaahError):
     status = 503
 
 
+def _always(step: str, action: Callable[[], None]) -> None:
+    action()
+
+
 class Batch(NamedTuple):
     number: int  # above that of every earlier batch of its shard
     token: str  # random, since a token that ClickHouse has seen makes it store nothing
     entries: list[bytes]
     full: bool  # more entries were waiting
+    # Runs a named step of storing the batch, unless another writer has done it or has taken the batch over.
+    once: Callable[[str, Callable[[], None]], None] = _always
 
 
 class Buffer(Protocol):

@@ -11,7 +11,7 @@ from raah.store.deletion import delete_project_rows
 def delete_project(project: Project) -> Job:
     """Removes the project at once, and its events in the background."""
     with transaction.atomic():
-        job = Job.objects.create(kind="delete_project", arguments={"project": project.pk})
+        job = Job.objects.create(kind="delete_project", folder="", arguments={"project": project.pk})
         project.delete()
     return job
 

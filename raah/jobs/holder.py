@@ -2,15 +2,17 @@
 
 from functools import cache
 
-from django.conf import settings
-
+from raah import installation
+from raah.errors import RaahError
 from raah.jobs import runner
-from raah.store import folder, schema, summaries
+from raah.store import folder, pairing, schema, summaries
+from raah.store.connection import StoreUnavailable
+from raah.store.locks import migration_lock
 
 
 def try_to_open_store() -> bool:
-    """False while another process holds the embedded store."""
-    if not settings.RAAH_CLICKHOUSE_URL and not folder.try_to_hold():
+    """False while another process holds the data folder, in an installation that is not scaled out."""
+    if not installation.is_scaled_out() and not folder.try_to_hold():
         return False
     open_store()
     return True
@@ -18,7 +20,25 @@ def try_to_open_store() -> bool:
 
 @cache
 def open_store() -> None:
-    schema.migrate()
-    if not settings.RAAH_CLICKHOUSE_URL:
+    from clickhouse_connect.driver.exceptions import DatabaseError
+
+    refuse_second_folder()
+    try:
+        with migration_lock():
+            schema.migrate()
+            pairing.check()
+    except DatabaseError as error:
+        raise StoreUnavailable(f"ClickHouse cannot be used: {' '.join(str(error).split())[:400]}") from error
+    if not installation.is_scaled_out():
         runner.requeue_running()
         summaries.release_claims()
+
+
+def refuse_second_folder() -> None:
+    """With any part embedded, two data folders on one database would each see only their own share of the events."""
+    other = installation.live_processes().exclude(folder=installation.folder_name()).first()
+    if other and not installation.is_scaled_out():
+        raise RaahError(
+            f"A Raah on {other.host} serves this database from another data folder. "
+            f"Several processes need {' and '.join(installation.embedded_parts())} too."
+        )

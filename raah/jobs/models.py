@@ -1,5 +1,6 @@
 from django.db import models
 
+from raah.installation import folder_name
 from raah.projects.models import Project
 
 
@@ -23,6 +24,12 @@ class Job(models.Model):
     result = models.JSONField(default=dict)
     error = models.TextField(blank=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    # The data folder that holds its files. Only a process with that folder runs it; any does, if this is empty.
+    folder = models.CharField(max_length=16, blank=True, default=folder_name)
+
+    class Meta:
+        # So a backup never meets half an import, or an erasure half a backup.
+        constraints = [models.UniqueConstraint(fields=["state"], condition=models.Q(state="running"), name="one_job")]
 
     def __str__(self) -> str:
         return f"{self.kind} job {self.pk}"

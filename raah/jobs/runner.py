@@ -1,4 +1,4 @@
-"""Runs jobs. An interrupted job is run again from its start, so a handler must be safe to repeat."""
+"""Runs jobs, one at a time. An interrupted job is run again from its start, so a handler must be safe to repeat."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -7,12 +7,13 @@ from datetime import timedelta
 from threading import Event, Lock, Thread
 from typing import Any
 
-from django.db import DatabaseError, connection
-from django.db.models import F, Q
+from django.db import DatabaseError, IntegrityError, connection, transaction
+from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import autodiscover_modules
 
 from raah.errors import RaahError
+from raah.installation import folder_name
 from raah.jobs.models import Job
 
 log = logging.getLogger(__name__)
@@ -54,18 +55,25 @@ def requeue_running() -> None:
 
 
 def _claim_next() -> Job | None:
-    abandoned = Q(state=Job.State.RUNNING, alive_at__lt=timezone.now() - PRESUMED_DEAD)
-    for job in Job.objects.filter(Q(state=Job.State.WAITING) | abandoned).order_by("pk")[:5]:
-        unclaimed = Job.objects.filter(pk=job.pk, state=job.state, attempts=job.attempts)
-        if unclaimed.update(state=Job.State.RUNNING, attempts=F("attempts") + 1, alive_at=timezone.now()):
-            job.refresh_from_db()
-            return job
+    if running := Job.objects.filter(state=Job.State.RUNNING).first():
+        if running.alive_at and running.alive_at > timezone.now() - PRESUMED_DEAD:
+            return None
+        Job.objects.filter(pk=running.pk, state=running.state, alive_at=running.alive_at).update(
+            state=Job.State.WAITING
+        )
+    waiting = Job.objects.filter(state=Job.State.WAITING, folder__in=["", folder_name()])
+    if job := waiting.order_by("pk").first():
+        with suppress(IntegrityError), transaction.atomic():
+            claim = {"state": Job.State.RUNNING, "attempts": F("attempts") + 1, "alive_at": timezone.now()}
+            if waiting.filter(pk=job.pk).update(**claim):
+                job.refresh_from_db()
+                return job
     return None
 
 
 def _run(job: Job) -> None:
     autodiscover_modules("tasks")
-    row = Job.objects.filter(pk=job.pk)
+    row = Job.objects.filter(pk=job.pk, attempts=job.attempts)
     with _kept_alive(job):
         try:
             if job.attempts > MAX_ATTEMPTS:

@@ -11,12 +11,13 @@ THREADS = 32
 RESERVED_THREADS = 8
 
 
-def launch(host: str, port: int) -> None:
+def launch(host: str, port: int, role: str, workers: int) -> None:
     Granian(
-        "raah.server.embedded:start",
+        f"raah.server.roles:start_{role}",
         factory=True,
         address=host,
         port=port,
+        workers=workers,
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
@@ -28,4 +29,4 @@ def launch(host: str, port: int) -> None:
 
 
 if __name__ == "__main__":
-    launch(sys.argv[1], int(sys.argv[2]))
+    launch(sys.argv[1], int(sys.argv[2]), sys.argv[3], int(sys.argv[4]))

@@ -46,6 +46,10 @@ running: list[Loop] = []
 
 def start(name: str, turn: Callable[[], float]) -> Loop:
     loop = Loop(name, turn)
-    running.append(loop)
     loop.start()
+    running.append(loop)
     return loop
+
+
+def failing() -> list[str]:
+    return [loop.name for loop in running if loop.failures or not loop.is_alive()]

@@ -29,6 +29,12 @@ def note_complete(shard: int, until: datetime) -> None:
     _beat(f"{_WRITER}{shard}", until)
 
 
+def forget_shards_from(first: int) -> None:
+    """A buffer with fewer shards than the last one has no writer for the others."""
+    kept = [f"{_WRITER}{shard}" for shard in range(first)]
+    Heartbeat.objects.filter(name__startswith=_WRITER).exclude(name__in=kept).delete()
+
+
 def note_accepting() -> None:
     _beat(_ACCEPTING, timezone.now())
 

@@ -6,6 +6,7 @@ from raah.errors import RaahError
 from raah.store.connection import execute, select
 from raah.store.groupings import SUMMARY_TABLES
 from raah.store.memory import MEMORY
+from raah.store.replication import catch_up, is_replicated
 from raah.store.table import Table
 from raah.store.tables import EVENT_TABLES
 
@@ -21,17 +22,30 @@ class NewerFormat(RaahError):
     code = "newer_format"
 
 
+def latest_format() -> int:
+    return len(UPGRADES) + 1
+
+
+def refuse_newer(found: int) -> None:
+    if found > latest_format():
+        raise NewerFormat(
+            f"The events are stored in format {found}, and this Raah knows only {latest_format()}. Upgrade Raah."
+        )
+
+
 def migrate() -> None:
-    replicated = select("SELECT engine FROM system.databases WHERE name = currentDatabase()")[0][0] == "Replicated"
-    execute(VERSIONS.create_statement(replicated))
-    found, latest = select(f"SELECT max(version) FROM {VERSIONS.name}")[0][0], len(UPGRADES) + 1
-    if found > latest:
-        raise NewerFormat(f"The events are stored in format {found}, and this Raah knows only {latest}. Upgrade it.")
-    if found == latest:
+    execute(VERSIONS.create_statement(is_replicated()))
+    catch_up(VERSIONS)
+    found = select(f"SELECT max(version) FROM {VERSIONS.name}")[0][0]
+    refuse_newer(found)
+    if found == latest_format():
         return
     for table in PROJECT_TABLES:
-        execute(table.create_statement(replicated))
-    for version in range(found + 1, latest + 1) if found else [latest]:
-        for statement in UPGRADES[version - 2] if found else ():
+        execute(table.create_statement(is_replicated()))
+    if not found:
+        VERSIONS.insert([(latest_format(),)])
+        return
+    for version, statements in enumerate(UPGRADES[found - 1 :], found + 1):
+        for statement in statements:
             execute(statement)
         VERSIONS.insert([(version,)])

@@ -1,0 +1,106 @@
+"""What a server process does. Granian calls one of the `start_…` functions in each of its workers.
+
+`all` is the other four in one process.
+"""
+
+import logging
+import multiprocessing
+import os
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from multiprocessing.util import Finalize
+from threading import Thread
+from wsgiref.types import WSGIApplication
+
+from raah.wsgi import application  # First, since it sets Django up.
+
+# isort: split
+
+from django.conf import settings
+
+from ingest.buffers import get_buffer
+from ingest.upkeep import upkeep
+from ingest.writer.crews import get_crew, store_leftovers
+from raah.errors import RaahError
+from raah.jobs.holder import open_store
+from raah.server import celery, presence, probes, threads, web
+from raah.store import freshness
+from raah.store.connection import StoreUnavailable
+
+log = logging.getLogger(__name__)
+
+LAST_BATCH_SECONDS = 10
+
+Ending = Callable[[], None]
+
+
+def _start(role: str) -> WSGIApplication:
+    try:
+        _open(role)
+    except RaahError as error:
+        sys.exit(f"raah: {error}")
+    endings: list[Ending] = []
+    if role in ("all", "writer"):
+        endings.append(_start_writers())
+    if role in ("all", "web"):
+        web.start_upkeep()
+        endings += [get_buffer().sync, upkeep]
+    celery.start(role)
+    endings.append(presence.start(role))
+    Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
+    Finalize(None, _stop, [endings], exitpriority=0)
+    if role in ("all", "web"):
+        log.info("Raah is running at %s, with its data in %s", settings.RAAH_URL, settings.RAAH_DATA_DIR)
+        return application
+    log.info("Raah's %s is running.", role)
+    return probes.application
+
+
+start_all, start_web, start_writer, start_worker, start_beat = (
+    partial(_start, role) for role in ("all", "web", "writer", "worker", "beat")
+)
+
+
+def _open(role: str) -> None:
+    get_buffer()
+    try:
+        open_store()
+    except StoreUnavailable as error:
+        if role != "web":
+            raise
+        log.warning("Events are accepted, but there are no reports yet. %s", error)
+    if role == "all":
+        store_leftovers()
+
+
+def _start_writers() -> Ending:
+    crew = get_crew()
+    freshness.forget_shards_from(get_buffer().shards)
+    loops = [threads.start(name, turn) for name, turn in crew.loops().items()]
+
+    def end() -> None:
+        for loop in loops:
+            loop.join(LAST_BATCH_SECONDS / len(loops))
+        if not any(loop.is_alive() for loop in loops):
+            crew.leave()
+
+    return end
+
+
+def _stop(endings: list[Ending]) -> None:
+    threads.stopping.set()
+    for ending in endings:
+        with suppress(Exception):  # A server that is away must not keep the others from their turn.
+            ending()
+    log.info("Raah has stopped.")
+    # Jobs and deliveries go on from their rows at the next start, so nothing waits for them.
+    os._exit(0)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
