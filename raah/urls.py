@@ -7,3 +7,7 @@ urlpatterns = [
     path("", include("ingest.urls")),
     path("", include("alerts.urls")),
 ]
+
+handler400 = "dashboards.failures.bad_request"
+handler404 = "dashboards.failures.not_found"
+handler500 = "dashboards.failures.server_error"

@@ -1,0 +1,26 @@
+"""Runs benchmarks: `python -m benchmarks [NAME ...]`. Each module here has a `run(bench)`."""
+
+import argparse
+import importlib
+import pkgutil
+from pathlib import Path
+
+from benchmarks.support.bench import Bench
+
+# These take many minutes each, and run only when they are named.
+ON_REQUEST = {"accuracy", "soak"}
+
+known = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)]) if not module.ispkg]
+known.remove("__main__")
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(known))
+parser.add_argument("--page-views", type=int, default=10_000_000, help="in 30 days (default: %(default)s)")
+parser.add_argument("--seconds", type=int, default=20, help="of each run of load (default: %(default)s)")
+options = parser.parse_args()
+if unknown := set(options.names) - set(known):
+    parser.error(f"there is no benchmark {', '.join(unknown)}")
+
+with Bench(options.page_views, options.seconds) as bench:
+    for name in options.names or [name for name in known if name not in ON_REQUEST]:
+        print(f"\n{name}", flush=True)
+        importlib.import_module(f"benchmarks.{name}").run(bench)

@@ -1,0 +1,71 @@
+"""An installation that holds the synthetic traffic, with a user signed in."""
+
+import hashlib
+import html
+import json
+import re
+import shutil
+import subprocess
+import sys
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from urllib.parse import urljoin
+
+from benchmarks.support.cache import cached
+from tests.support.server import ROOT, Installation, LiveProject
+
+EMAIL, PASSWORD = "owner@example.com", "a password for benchmarks"
+TODAY = datetime.now(UTC).date()
+# The last 30 finished days, and the 30 that end with today
+FINISHED = {"from": str(TODAY - timedelta(30)), "to": str(TODAY - timedelta(1))}
+LIVE = {"from": str(TODAY - timedelta(29)), "to": str(TODAY)}
+
+_SHAPED_BY = [
+    "benchmarks/support/synthetic.py",
+    *(f"raah/store/{name}.py" for name in ("tables", "measures", "groupings")),
+]
+_LOADS_ITSELF = re.compile(r'<[^>]*\bhx-trigger="(?:load|intersect|revealed)[^>]*>')
+
+
+def version() -> str:
+    return f"{TODAY}-{hashlib.sha256(b''.join((ROOT / name).read_bytes() for name in _SHAPED_BY)).hexdigest()[:8]}"
+
+
+class Dataset(Installation):
+    def __init__(self, folder: Path, page_views: int) -> None:
+        made = cached(f"installation-{page_views}", version(), lambda target: _make(target, page_views))
+        super().__init__(folder)
+        shutil.copytree(made / "data", self.data, symlinks=True)
+        self.site = LiveProject(self, "example.com", **json.loads((made / "project.json").read_text()))
+
+    def start(self) -> "Dataset":
+        super().start()
+        form = self.http.get("/", follow_redirects=True)
+        fields = {"login": EMAIL, "password": PASSWORD, "csrfmiddlewaretoken": self.http.cookies["raah_csrf"]}
+        assert self.http.post(form.url, data=fields).is_redirect
+        return self
+
+    def ask(self, endpoint: str, **fields: object) -> dict:
+        """Posts to the API, about the last 30 finished days unless the fields say otherwise."""
+        return self.site.api("POST", endpoint, {"project": self.site.id} | FINISHED | fields).raise_for_status().json()
+
+    def load_page(self, path: str) -> str:
+        """A page of the project, and every part that htmx would fetch for it unasked."""
+        reply = self.http.get(urljoin(f"/p/{self.site.id}/", path)).raise_for_status()
+        return reply.text + "".join(
+            self.http.get(reply.url.join(html.unescape(address)), headers={"HX-Request": "true"})
+            .raise_for_status()
+            .text
+            for tag in _LOADS_ITSELF.findall(reply.text)
+            for address in re.findall(r'hx-get="([^"]*)"', tag)
+        )
+
+
+def _make(folder: Path, page_views: int) -> None:
+    raah = Installation(folder, TZ="UTC")
+    raah.run("user", "create", EMAIL, "--admin", "--password-stdin", stdin=PASSWORD)
+    project = raah.project(timezone="UTC")
+    (folder / "project.json").write_text(json.dumps({"id": project.id, "api_key": project.api_key}))
+    subprocess.run(
+        [sys.executable, "-m", "benchmarks.support.fill", str(page_views)], env=raah.env, cwd=ROOT, check=True
+    )
