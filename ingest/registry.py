@@ -34,7 +34,7 @@ class Registry:
         with self._refreshing:
             projects = Project.objects.select_related("team")
             try:
-                # Bare rows are compared, since building 500 models each second would take a fiftieth of a core.
+                # Bare rows are compared, which costs far less than building every model each second.
                 with connection.cursor() as cursor:
                     cursor.execute(*projects.query.sql_with_params())
                     rows = {row[0]: row for row in cursor.fetchall()}
