@@ -13,7 +13,7 @@ demo: install
 	$(BIN)/raah demo
 
 test: lint
-	tools/install-programs chromium
+	tools/install-programs chromium redis-server pg_ctlcluster=postgresql
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
 test-frameworks: develop

@@ -41,4 +41,4 @@ def run(bench: Bench) -> None:
         baseline = median_ms(partial(bench.flat.overview, condition, period))
         bench.time(name, median_ms(partial(overview, bench, period, filters)), baseline, speedup)
     bench.page("the whole overview page", "")
-    bench.page("the whole overview page, filtered by a country", "?" + 'f=["country","is",["DE"]]')
+    bench.page("the whole overview page, filtered by a country", "?" + 'filter=["country","is",["DE"]]')

@@ -7,6 +7,7 @@ ClickHouse ignores an insert whose token it has seen.
 import logging
 import time
 from datetime import UTC, datetime
+from functools import partial
 
 import msgspec
 
@@ -49,9 +50,11 @@ class Writer:
         return 0 if batch.full else max(0, started + PAUSE_SECONDS - time.monotonic())
 
     def drain(self) -> None:
-        """Stores all that is buffered."""
+        """Stores all that was buffered when it was called."""
         while batch := self._buffer.take(self._shard):
             self._store(batch)
+            if not batch.full:
+                break
 
     def _store(self, batch: Batch) -> list[Hit]:
         memory, (hits, unreadable) = self._loaded_memory(), _decode(batch.entries)
@@ -62,7 +65,8 @@ class Writer:
             ledger.open_days(days - self._open_days)
             self._open_days |= days
             try:
-                assignment.rows.insert(batch.token)
+                for table, rows in assignment.rows.by_table.items():
+                    batch.once(table.name, partial(table.insert, rows, batch.token))
             finally:
                 ledger.outdate(_finished(days, hits))
             saved = memory.save(assignment.changed, batch.number, batch.token)

@@ -34,9 +34,9 @@ class Rows:
         self.by_table: dict[Table, list[Row]] = defaultdict(list)
         self._days: set[tuple[int, Table, int]] = set()
 
-    def insert(self, token: str = "") -> None:
+    def insert(self) -> None:
         for table, rows in self.by_table.items():
-            table.insert(rows, token)
+            table.insert(rows)
 
     def days(self) -> set[DayKey]:
         return {(project, table.name, date_of(day)) for project, table, day in self._days}

@@ -132,7 +132,7 @@ class Assignment:
         if type(event) is Vital:
             view.vitals = vitals = view.vitals or {}
             seq = hit.seq or 0
-            if event.name not in vitals or vitals[event.name].seq <= seq or not hit.view:
+            if event.name not in vitals or vitals[event.name].seq <= seq:
                 vitals[event.name] = Reading(seq, event.value, event.target, event.parts)
         elif type(event) is Engagement:
             view.engaged = max(view.engaged or 0, event.ms)

@@ -1,5 +1,6 @@
 """Django's settings. Raah's own start with RAAH_, and docs/settings.md describes them."""
 
+from typing import Any
 from urllib.parse import urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
@@ -61,6 +62,7 @@ INSTALLED_APPS = [
     "raah.jobs",
     "raah.intake",
     "raah.stats",
+    "raah.faults",
     "ingest",
     "ingest.imports",
     "dashboards",
@@ -105,7 +107,7 @@ TEMPLATES = [
 ]
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
-DATABASES = {
+DATABASES: dict[str, dict[str, Any]] = {
     "default": {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
     | (
         env.db_url_config(RAAH_DATABASE_URL)
@@ -117,6 +119,11 @@ DATABASES = {
         }
     )
 }
+if "postgresql" in DATABASES["default"]["ENGINE"]:
+    # A server that vanishes would otherwise hang threads for minutes.
+    DATABASES["default"]["OPTIONS"] = {"connect_timeout": 5, "tcp_user_timeout": 15_000} | DATABASES["default"].get(
+        "OPTIONS", {}
+    )
 
 TIME_ZONE = "UTC"
 USE_I18N = False

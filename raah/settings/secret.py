@@ -8,7 +8,7 @@ from filelock import FileLock
 def stored_secret(path: Path) -> str:
     """Returns the secret in `path`, which the first caller generates."""
     if not path.exists():
-        with FileLock(path.with_suffix(".lock")):
+        with FileLock(f"{path}.lock"):
             if not path.exists():
                 draft = path.with_suffix(".new")
                 with draft.open("w") as out:

@@ -148,6 +148,8 @@ def _vital(name: str) -> Iterator[Metric]:
         yield _ratio(f"{name}_{rating}", title, meaning, "percent", family, formula, samples, 100, rating == "poor")
     meaning = f"Page views whose {label} is above {good}."
     yield _count(f"{name}_slow_views", f"Views short of good {label}", meaning, family, f"{name}_slow", bad=True)
+    meaning = f"Visitors with a page view whose {label} is above {good}, counted on each day."
+    yield _count(f"{name}_slow_visitors", f"Visitors short of good {label}", meaning, family, bad=True)
     for part in VITAL_PARTS.get(name, ()):
         words = _PART_LABELS.get(part, part.replace("_", " "))
         yield _mean(

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
+from raah import meters
 from raah.errors import RaahError
 from raah.store import folder
 
@@ -72,7 +73,7 @@ def report(sql: str, parameters: Parameters | None = None) -> Rows:
     if not _report_slots.acquire(timeout=settings.RAAH_QUERY_SECONDS):
         raise StoreUnavailable("Too many reports are running. Try again in a moment.")
     try:
-        with _reports().client() as client:
+        with meters.timed_query(), _reports().client() as client:
             return client.query(sql, dict(parameters or {})).result_rows
     except OperationalError as error:
         raise StoreUnavailable("ClickHouse cannot be reached.") from error
@@ -122,7 +123,13 @@ def _reports() -> Pool:
 @cache
 def _work() -> Pool:
     # Only the writer's inserts, which carry a token, are to be deduplicated.
-    return Pool(async_insert=0, deduplicate_insert="disable", mutations_sync=2, input_format_parallel_parsing=0)
+    return Pool(
+        async_insert=0,
+        deduplicate_insert="disable",
+        mutations_sync=2,
+        select_sequential_consistency=1,
+        input_format_parallel_parsing=0,
+    )
 
 
 def _query_memory() -> int:

@@ -39,12 +39,13 @@ GROUPINGS: dict[Table, list[Grouping]] = {
             [*_PAGE, "entry_page", "source", "channel", "utm_campaign", "country", "isp", "device", "browser", "os"]
         ),
         *_each(["page", "route"], beside="device"),
+        *(one for vital in ("lcp", "inp", "cls") for one in _each(["", "page", "route"], beside=f"{vital}_target")),
         *_pairs(column for column in _OVERVIEW if column != "page"),
     ],
     REQUESTS: [
         TOTAL,
         *_each(["", "status", "release", "country", "isp", "device", "browser", "host vendor"], beside="kind"),
-        *_each(["kind host vendor endpoint method operation"]),
+        *_each(["vendor", "host vendor", "kind endpoint release", "kind host vendor endpoint method operation"]),
     ],
     BLOCKING: [TOTAL, *_each(["release", "device", "host vendor"])],
     ERRORS: [

@@ -33,6 +33,9 @@ def _vital(name: str) -> dict[str, Measure]:
         f"{name}_samples": Measure(f"count({name})"),
         f"{name}_good": Measure(f"countIf({name} <= toFloat32({good}))"),
         f"{name}_slow": Measure(f"countIf({name} > toFloat32({good}))"),
+        f"{name}_slow_visitors": Measure(
+            f"uniqExactIf({VISITOR}, visit != 0 AND {name} > toFloat32({good}))", distinct=True
+        ),
         f"{name}_poor": Measure(f"countIf({name} > toFloat32({poor}))"),
         f"{name}_sketch": _sketch(name),
     }

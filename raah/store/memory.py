@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from raah.store.connection import execute, work_client
+from raah.store.replication import catch_up
 from raah.store.table import Table, deduplication
 
 MEMORY = Table(
@@ -41,6 +42,7 @@ def save(origin: int, batch: int, states: Mapping[int, bytes], projects: Iterabl
 
 def load(origin: int, before_batch: int, keys: list[int]) -> dict[int, bytes]:
     """The states as they were before a batch, so that replaying it builds the same rows."""
+    catch_up(MEMORY)
     with work_client() as client:
         found = client.query(
             f"SELECT key, argMax(state, batch) FROM {MEMORY.name} "
@@ -53,6 +55,7 @@ def load(origin: int, before_batch: int, keys: list[int]) -> dict[int, bytes]:
 
 def live_keys(shard: int, shards: int) -> Iterator[Iterable[int]]:
     """All keys that live traffic has left for one shard, in blocks."""
+    catch_up(MEMORY)
     with (
         work_client() as client,
         client.query_column_block_stream(

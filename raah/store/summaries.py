@@ -19,6 +19,7 @@ from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, gro
 from raah.store.ledger import hidden_origins
 from raah.store.measures import MEASURES
 from raah.store.models import StoredDay
+from raah.store.replication import catch_up
 from raah.store.table import Table
 from raah.store.tables import EVENT_TABLES, VISIT_FACTS, with_visit_facts
 
@@ -95,6 +96,7 @@ def _claim(keys: Sequence[int]) -> list[StoredDay]:
 
 
 def _build(project: Project, table: Table, days: list[StoredDay]) -> None:
+    catch_up(table)
     build = new_build()
     scope = {"project": project.pk, "hidden": hidden_origins([project.pk]), "build": build}
     sizes = select(
