@@ -12,6 +12,7 @@ from raah.projects.models import Project
 
 # The part of a URL's query that follows a user from page to page.
 CARRIED = ("period", "from", "to", "compare", "filter")
+SINGLE_VISITS = ("visits", "visit", "journey_visits")
 
 
 class Entry(NamedTuple):
@@ -60,6 +61,8 @@ class Link:
 
 def page_url(url_name: str, project: Project, access: Access, **arguments: Any) -> str | None:
     """A page's address, if there is such a page and this viewer may open it."""
+    if url_name in SINGLE_VISITS and not project.privacy.visit_timelines:
+        return None
     try:
         url = reverse(url_name, kwargs={"project_id": project.public_id, **arguments})
     except NoReverseMatch:

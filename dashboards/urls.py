@@ -1,10 +1,10 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from dashboards.mail.views import subscriptions, unsubscribe
 from dashboards.overview.views import overview
 from dashboards.parts.suggestions import filter_values
 
-project_pages = [
+project_pages: list[URLPattern | URLResolver] = [
     path("", overview, name="overview"),
     path("filter-values/", filter_values, name="filter_values"),
     path("reports/e-mail/", subscriptions, name="subscriptions"),

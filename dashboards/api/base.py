@@ -1,5 +1,6 @@
 """What the endpoints that answer questions share."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +17,7 @@ from raah.stats.parse import parse_filters, parse_period
 from raah.stats.query import Filter, InvalidQuery, Period, Result
 
 _KINDS = {str: "text", int: "a whole number", list: "a list"}
+_SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a character, which no answer could hold
 _REQUIRED: Any = object()
 
 
@@ -57,7 +59,7 @@ class Question:
 
     def names(self, name: str, default: Any = _REQUIRED) -> list[str]:
         names: list[str] = self.field(name, list, default)
-        if not all(isinstance(one, str) for one in names):
+        if not all(isinstance(one, str) and not _SURROGATE.search(one) for one in names):
             raise InvalidQuery(f"{name} must be a list of names.")
         return names
 

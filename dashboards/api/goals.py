@@ -25,7 +25,7 @@ class GoalSerializer(serializers.ModelSerializer):
         kind = fields.get("kind", old.kind if old else ActionKind.EVENT)
         # Cleaning decodes, which must happen to a value only once.
         if "value" in fields or (old and kind != old.kind):
-            fields["value"] = clean_action(kind, fields.get("value", old and old.value))
+            fields["value"] = clean_action(kind, fields.get("value", old.value if old else ""))
         return fields
 
 

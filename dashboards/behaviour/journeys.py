@@ -1,6 +1,5 @@
-from datetime import UTC, datetime
-
-from django.http import HttpResponse
+from django.contrib import messages
+from django.http import HttpResponse, HttpResponseRedirect
 
 from dashboards.behaviour.actions import common_actions
 from dashboards.behaviour.diagram import diagram
@@ -8,12 +7,13 @@ from dashboards.behaviour.paths import parameters_of, path_name, read_stop, visi
 from dashboards.navigation import Link
 from dashboards.parts import Column, State, Table, render_report, report_view
 from raah.errors import RaahError
-from raah.stats.journeys import END, MAX_DEPTH, VISIT_DETAILS, JourneyQuery, Stop, follow, visits_along
+from raah.stats.journeys import END, MAX_DEPTH, JourneyQuery, Stop, follow, visits_along
 from raah.stats.query import Row
+from raah.stats.visits import public_id
 
 DIRECTIONS = {"after": "After", "before": "Before"}
 DEPTHS = [str(depth) for depth in range(1, MAX_DEPTH + 1)]
-LISTED_VISITS = 200
+LISTED_VISITS = 100
 
 
 class TimelinesOff(RaahError):
@@ -66,22 +66,12 @@ def journey_visits(page: State) -> HttpResponse:
     steps = {0: query.anchor} | {
         int(step): read_stop(text) for step in DEPTHS[: query.depth] if (text := asked.get(f"step{step}"))
     }
-    rows = state.take(visits_along(query, steps, LISTED_VISITS))
-    for row in rows:
-        row["began"] = state.dates.local(datetime.fromtimestamp(row["time"] // 1000, UTC)).strftime("%Y-%m-%d %H:%M:%S")
-    state.dimensions_shown.update(VISIT_DETAILS)
-    began = Column("began", "Began", link=lambda row: visit_url(state, row))
-    context = {
-        "path": path_name(query, steps),
-        "most": LISTED_VISITS,
-        "table": Table(state, "visits", [began, "entry_page", *VISIT_DETAILS], rows, full=True),
-        "back": state.link("journeys", query=parameters_of(query)),
-    }
-    return render_report(page, "behaviour/journey_visits.html", context)
-
-
-def visit_url(state: State, row: Row) -> str | None:
-    return state.link("visit", day=row["day"].isoformat(), visit_id=f"{row['visit']:x}")
+    visits = visits_along(query, steps, LISTED_VISITS)
+    if not visits:
+        messages.info(state.request, f"No visit in this period took the path {path_name(query, steps)}.")
+        return HttpResponseRedirect(state.link("journeys", query=parameters_of(query)) or "")
+    messages.info(state.request, f"The latest visits that took the path {path_name(query, steps)}")
+    return HttpResponseRedirect(state.link("visits", query={"ids": ",".join(map(public_id, visits))}) or "")
 
 
 def _query(state: State, start: str) -> JourneyQuery:

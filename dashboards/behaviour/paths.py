@@ -37,7 +37,7 @@ def path_name(query: JourneyQuery, steps: Mapping[int, Stop]) -> str:
 
 
 def visits_url(state: State, query: JourneyQuery, steps: Mapping[int, Stop | None]) -> str | None:
-    if None in steps.values() or not state.project.privacy.visit_timelines:
+    if None in steps.values():
         return None
     chosen = {f"step{step}": stop_text(stop) for step, stop in steps.items() if step and stop}
     return state.link("journey_visits", query=parameters_of(query) | chosen)

@@ -6,8 +6,8 @@ from typing import Any
 from django.conf import settings
 
 from dashboards.parts import Part, format_value
-from dashboards.parts.values import value_name
 from raah.stats.query import Match
+from raah.stats.values import value_name
 
 SHADES = 5
 

@@ -11,7 +11,7 @@ from dashboards.parts.state import State
 from dashboards.parts.tables import Table
 from dashboards.parts.tabs import Tabs
 from dashboards.parts.tiles import Tiles
-from dashboards.parts.values import format_value
+from raah.stats.values import format_value
 
 __all__ = [
     "Breakdown",

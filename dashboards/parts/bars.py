@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from dashboards.parts.values import format_value
+from raah.stats.values import format_value
 
 SERIES_COLOURS = [f"series-{number}" for number in range(1, 7)]
 RATING_COLOURS = {"good": "good-fill", "warn": "warn-fill", "bad": "bad-fill"}

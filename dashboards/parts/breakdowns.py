@@ -7,9 +7,9 @@ from dashboards.parts.columns import Column, columns_of, needed_by
 from dashboards.parts.dates import Dates
 from dashboards.parts.state import Order, State
 from dashboards.parts.tables import MAX_CSV_ROWS, Table, TableOptions, Window
-from dashboards.parts.values import values_containing
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Match, Row
+from raah.stats.values import values_containing
 
 
 class Breakdown(Table):

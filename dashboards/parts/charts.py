@@ -16,8 +16,8 @@ from dashboards.parts.filters import encode_filter
 from dashboards.parts.markers import Marker, note_markers, release_markers
 from dashboards.parts.part import Part
 from dashboards.parts.state import State
-from dashboards.parts.values import value_name
 from raah.stats.query import Match, Row
+from raah.stats.values import value_name
 
 TITLES = {
     "minute": "D j M, H:i",

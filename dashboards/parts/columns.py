@@ -7,10 +7,10 @@ from typing import Any, Literal
 from django.utils.html import conditional_escape, escape, format_html
 from django.utils.safestring import SafeString
 
-from dashboards.parts.values import NUMERIC_UNITS, format_value, value_name
 from raah.stats import dimensions
 from raah.stats.metrics import METRICS, Metric
 from raah.stats.query import Row
+from raah.stats.values import NUMERIC_UNITS, format_value, value_name
 from raah.store.tables import VITALS
 
 FEW_SAMPLES = 20

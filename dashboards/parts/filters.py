@@ -7,11 +7,11 @@ from typing import Any
 from django.http import QueryDict
 
 from dashboards.parts.columns import Column
-from dashboards.parts.values import value_name, value_named
 from raah.stats import catalog, dimensions
 from raah.stats.dimensions import DIMENSIONS, PROP_PREFIX
 from raah.stats.parse import parse_filter
 from raah.stats.query import Did, Filter, InvalidQuery, Match
+from raah.stats.values import value_name, value_named
 
 OPERATORS = {
     "is": "is",

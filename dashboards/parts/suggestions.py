@@ -4,11 +4,11 @@ from django.shortcuts import render
 from dashboards.parts.breakdowns import searched
 from dashboards.parts.filters import edited_dimension
 from dashboards.parts.state import State
-from dashboards.parts.values import value_name
 from raah.errors import RaahError
 from raah.projects.access import ProjectRequest, Role, project_view
 from raah.projects.models import Project
 from raah.stats import catalog
+from raah.stats.values import value_name
 
 # One metric of each family
 COUNTS = ["pageviews", "lcp_samples", "requests", "blocking_time", "errors"]

@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString
 
 from dashboards.icons import ICONS
 from dashboards.navigation import page_url, sidebar
-from raah.projects.access import projects_of
+from raah.projects.access import Role, projects_of, teams_of
 
 register = template.Library()
 
@@ -37,4 +37,5 @@ def project_switcher(context: template.Context) -> dict[str, Any]:
         (name, home.replace(project.public_id, public_id), public_id == project.public_id)
         for name, public_id in projects_of(request.user).values_list("name", "public_id")
     ]
-    return {"project": project, "choices": choices}
+    can_add = request.user.is_admin or teams_of(request.user, Role.EDITOR).exists()
+    return {"project": project, "choices": choices, "can_add": can_add}

@@ -13,9 +13,9 @@ from dashboards.navigation import Link, page_url
 from dashboards.parts import State, format_value
 from dashboards.parts.dates import COMPARISONS, PRESETS, preset_dates
 from dashboards.parts.filters import OPERATORS, VISIT_OPERATORS, applies, describe_filter, filter_choices
-from dashboards.parts.values import value_name
 from raah.intake import geoip
 from raah.stats.parse import parse_filter
+from raah.stats.values import value_name
 
 register = template.Library()
 register.filter("format_value", format_value)

@@ -8,15 +8,14 @@ from typing import Literal, NamedTuple
 
 from raah.projects.models import Project
 from raah.stats.families import TRAFFIC
-from raah.stats.query import Did, Filter, Match, Period, Result
-from raah.stats.scope import Scope, shown
+from raah.stats.query import Did, Filter, Match, Period
+from raah.stats.scope import Scope
 from raah.stats.sequences import ORDER, sealed_days
 
 MAX_DEPTH = 5
 STOPS_A_STEP = 6
 # The commonest links of each step, and the commonest whole paths
 _KEPT = 1000
-VISIT_DETAILS = ("source", "country", "device", "browser")
 
 # A stop travels as a number, since sorting millions of texts is slow. 0 is the visit's end, or looking back, its start.
 _STOP = "if(custom, bitOr(cityHash64(event), 1), bitShiftLeft(cityHash64(page), 1))"
@@ -96,7 +95,7 @@ def follow(query: JourneyQuery) -> Journeys:
     )
 
 
-def visits_along(query: JourneyQuery, steps: dict[int, Stop], limit: int) -> Result:
+def visits_along(query: JourneyQuery, steps: dict[int, Stop], limit: int) -> list[int]:
     """The latest visits whose path has these stops at these steps."""
     scope = Scope(query.project, query.period)
     tests = [f"length(path) > {step:d} AND path[{step + 1:d}] = {_number(scope, stop)}" for step, stop in steps.items()]
@@ -104,16 +103,9 @@ def visits_along(query: JourneyQuery, steps: dict[int, Stop], limit: int) -> Res
     needs = [_did(stop) for stop in steps.values() if stop != END]
     chosen = f"SELECT visit FROM ({_paths(scope, query, needs)}) WHERE {' AND '.join(tests) or 'true'}"
     found = scope.fetch(f"""
-        SELECT visit, day, time, entry_page, {", ".join(VISIT_DETAILS)} FROM actions
-        WHERE {scope.days()} AND entry AND visit IN ({chosen})
+        SELECT visit FROM {scope.rows(TRAFFIC)} AND entry AND visit IN ({chosen})
         ORDER BY time DESC LIMIT {scope.bind(limit, "UInt32")}""")
-    names = ("entry_page", *VISIT_DETAILS)
-    rows = [
-        {"visit": visit, "day": day, "time": time}
-        | {name: shown(name, one) for name, one in zip(names, details, strict=True)}
-        for visit, day, time, *details in found
-    ]
-    return Result(rows, sealed_days(scope))
+    return [visit for (visit,) in found]
 
 
 def _paths(scope: Scope, query: JourneyQuery, needs: Sequence[Filter] = ()) -> str:

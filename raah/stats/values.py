@@ -1,13 +1,13 @@
 """Figures and names as people read them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from babel import Locale
 
 UNKNOWN = "–"
 _ENGLISH = Locale("en")
-_NAMES = {"country": _ENGLISH.territories, "language": _ENGLISH.languages}
+_NAMES: dict[str, Mapping[str, str]] = {"country": _ENGLISH.territories, "language": _ENGLISH.languages}
 # For these, no value means that there was none, not that it could not be found out.
 _OPTIONAL = ("utm_", "prop:", "referrer", "release", "operation", "currency")
 
@@ -59,7 +59,9 @@ def _percent(value: float) -> str:
 def _ms(value: float) -> str:
     if abs(value) < 999.5:
         return f"{value:.0f} ms"
-    return f"{value / 1000:.2f} s" if abs(value) < 9995 else _seconds(value / 1000)
+    if abs(value) < 59_950:
+        return f"{value / 1000:.{2 if abs(value) < 9995 else 1}f} s"
+    return _seconds(value / 1000)
 
 
 def _seconds(value: float) -> str:
@@ -68,7 +70,7 @@ def _seconds(value: float) -> str:
     hours, minutes = divmod(minutes, 60)
     if hours:
         return f"{sign}{hours:,}h {minutes:02}m"
-    return f"{sign}{minutes}m {seconds:02}s" if minutes else f"{sign}{seconds} s"
+    return f"{sign}{minutes}m {seconds:02}s" if minutes else f"{sign}{seconds}s"
 
 
 _FORMATS: dict[str, Callable[[float], str]] = {

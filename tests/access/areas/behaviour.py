@@ -33,7 +33,7 @@ def expectations(world):
         Expect("funnel_create", "editor"),
         Expect("funnel_edit", "editor", pk=funnel.pk),
         Expect("journeys", "shared"),
-        Expect("journey_visits", "viewer", query={"start": page}),
+        Expect("journey_visits", "viewer", status=302, query={"start": page}),
         Expect("segments", "editor"),
         Expect("notes", "editor"),
         Expect("subscriptions", "editor"),
