@@ -1,0 +1,48 @@
+"""Each behaviour report, whole, against the flat table's overview."""
+
+from functools import partial
+
+from benchmarks.support.bench import Bench, median_ms
+
+DIMENSIONS = [
+    *("page", "entry_page", "exit_page", "route", "hostname", "source", "channel", "referrer"),
+    *("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "country", "region", "city", "isp", "asn"),
+    *("device", "browser", "browser_version", "os", "language"),
+]
+TOP, NEXT = "/articles/topic-1", "/articles/topic-2"
+GOALS = [
+    {"name": "Bought", "kind": "event", "value": "Purchase"},
+    {"name": "Read one page", "kind": "page", "value": TOP},
+    {"name": "Read a section", "kind": "page", "value": f"{TOP}*"},
+]
+FUNNELS = {
+    "three steps": [TOP, NEXT, "Purchase"],
+    "eight steps that every visit enters": ["/articles/*"] * 7 + ["Purchase"],
+}
+
+
+def run(bench: Bench) -> None:
+    raah = bench.large
+    for dimension in DIMENSIONS:
+        bench.page(f"the table by {dimension}", f"reports/{dimension}/")
+    bench.page("pages, searched and sorted by LCP", "reports/page/?page.search=topic-1&page.sort=-lcp_p75")
+    bench.page("pages, as CSV", "reports/page/?csv=page")
+    bench.page("real time", "realtime/")
+
+    for goal in GOALS:
+        made = raah.site.api("POST", f"projects/{raah.site.id}/goals/", goal).raise_for_status().json()
+        bench.page(f"the goal {goal['value']}", f"goals/{made['id']}/")
+    bench.page("goals", "goals/")
+    bench.page("campaigns", "campaigns/")
+
+    for name, steps in FUNNELS.items():
+        fields = {f"step{place}": step for place, step in enumerate(steps, 1)}
+        fields |= {"name": name, "csrfmiddlewaretoken": raah.http.cookies["raah_csrf"]}
+        saved = raah.http.post(f"/p/{raah.site.id}/funnels/new/", data=fields)
+        bench.page(f"a funnel of {name}", saved.headers["Location"])
+    steps = [["page", "is", [TOP]], ["page", "is", [NEXT]], ["event", "is", ["Purchase"]]]
+    through_api = median_ms(partial(raah.ask, "funnel", steps=steps, dimension="country"))
+    bench.time("a funnel by country, through the API", through_api, bench.flat_overview_ms, speedup=1)
+
+    bench.page("journeys after the top page", "journeys/")
+    bench.page("journeys five steps before an event", "journeys/?start=Purchase&direction=before&depth=5")
