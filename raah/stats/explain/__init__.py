@@ -1,0 +1,7 @@
+"""Names the segments that account for a metric's change. docs/causes.md gives the method."""
+
+from raah.stats.explain.findings import Cause, Explanation, Phase
+from raah.stats.explain.inquiry import explain
+from raah.stats.explain.wording import segment_name
+
+__all__ = ["Cause", "Explanation", "Phase", "explain", "segment_name"]
