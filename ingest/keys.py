@@ -35,11 +35,15 @@ class FileKeyStore:
 
     def secret(self, expires: int) -> bytes:
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        return stored_secret(self.folder / f"{expires}.key").encode()
+        return stored_secret(self._path(expires)).encode()
+
+    def has(self, expires: int) -> bool:
+        return self._path(expires).exists()
 
     def destroy(self, now: int) -> None:
         for path in self.folder.glob("[0-9]*"):
-            if path.stem.isdecimal() and int(path.stem) <= now:
+            expires = path.name.partition(".")[0]  # a key's lock and its draft go too
+            if expires.isdecimal() and int(expires) <= now:
                 # Renamed first, so that no process takes the zeros for a key. Another may be destroying it too.
                 with suppress(FileNotFoundError):
                     doomed = path.replace(path.with_suffix(".old")) if path.suffix == ".key" else path
@@ -49,9 +53,17 @@ class FileKeyStore:
                         os.fsync(file.fileno())
                     doomed.unlink()
 
+    def _path(self, expires: int) -> Path:
+        return self.folder / f"{expires}.key"
+
 
 def get_store() -> KeyStore:
-    return FileKeyStore(settings.RAAH_DATA_DIR / "keys")
+    files = FileKeyStore(settings.RAAH_DATA_DIR / "keys")
+    if not settings.RAAH_REDIS_URL:
+        return files
+    from ingest.redis_keys import RedisKeyStore  # it builds on this module
+
+    return RedisKeyStore(files)
 
 
 class DayKeys(dict[int, bytes]):
