@@ -14,6 +14,12 @@ from raah.errors import RaahError
 _OWN_APPS = ("raah", "ingest", "dashboards", "alerts")
 # A restore starts from an empty folder, and source maps may go to a remote server.
 _UNPREPARED = {"restore", "sourcemaps"}
+# A setting → the schemes that it may have, and an example
+_ADDRESSES = {
+    "RAAH_CLICKHOUSE_URL": ("http https clickhouse", "http://user:password@host:8123/raah"),
+    "RAAH_REDIS_URL": ("redis rediss unix", "redis://:password@host:6379/0"),
+    "RAAH_DATABASE_URL": ("postgres postgresql psql pgsql", "postgres://user:password@host:5432/raah"),
+}
 
 
 def main() -> None:
@@ -34,6 +40,7 @@ def _run(arguments: list[str]) -> None:
     if arguments == ["--version"]:
         print(version("raah"))
         return
+    _check_addresses()
     django.setup()
     own = {name: app for name, app in sorted(get_commands().items()) if app.split(".")[0] in _OWN_APPS}
     if not arguments or arguments in (["help"], ["--help"], ["-h"]):
@@ -48,3 +55,9 @@ def _run(arguments: list[str]) -> None:
 
         prepare()
     ManagementUtility(["raah", *arguments]).execute()
+
+
+def _check_addresses() -> None:
+    for name, (schemes, example) in _ADDRESSES.items():
+        if (address := os.environ.get(name)) and address.partition("://")[0] not in schemes.split():
+            raise RaahError(f"{name} must look like {example}.")

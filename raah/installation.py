@@ -32,7 +32,7 @@ def record() -> Installation:
 @cache
 def folder_name() -> str:
     """The same for all processes that share a data folder, wherever they mount it."""
-    return sha256(stored_secret(settings.RAAH_DATA_DIR / "folder.name").encode()).hexdigest()[:16]
+    return sha256(stored_secret(settings.RAAH_DATA_DIR / "identity.txt").encode()).hexdigest()[:16]
 
 
 def live_processes() -> QuerySet[Process]:

@@ -29,7 +29,7 @@ def client() -> Redis:
             retry=Retry(NoBackoff(), 0),
         )
     except ValueError as error:
-        raise RaahError("RAAH_REDIS_URL must look like redis://:password@host:6379/0.") from error
+        raise RaahError("RAAH_REDIS_URL has a port or an option that cannot be read.") from error
 
 
 @cache

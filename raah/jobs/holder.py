@@ -1,5 +1,7 @@
 """Taking over the event store, for a server or for a command that finds none running."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
 from raah import installation
@@ -20,18 +22,23 @@ def try_to_open_store() -> bool:
 
 @cache
 def open_store() -> None:
-    from clickhouse_connect.driver.exceptions import DatabaseError
-
     refuse_second_folder()
-    try:
-        with migration_lock():
-            schema.migrate()
-            pairing.check()
-    except DatabaseError as error:
-        raise StoreUnavailable(f"ClickHouse cannot be used: {' '.join(str(error).split())[:400]}") from error
+    with explained_failures(), migration_lock():
+        schema.migrate()
+        pairing.check()
     if not installation.is_scaled_out():
         runner.requeue_running()
         summaries.release_claims()
+
+
+@contextmanager
+def explained_failures() -> Iterator[None]:
+    from clickhouse_connect.driver.exceptions import DatabaseError
+
+    try:
+        yield
+    except DatabaseError as error:
+        raise StoreUnavailable(f"ClickHouse cannot be used: {' '.join(str(error).split())[:400]}") from error
 
 
 def refuse_second_folder() -> None:

@@ -5,8 +5,6 @@ from django.conf import settings
 from django.db import connection
 from filelock import FileLock
 
-from raah.errors import RaahError
-
 _ADVISORY_LOCK = int.from_bytes(b"raah")
 
 
@@ -17,8 +15,6 @@ def migration_lock() -> Iterator[None]:
         with FileLock(settings.RAAH_DATA_DIR / "migration.lock"):
             yield
         return
-    if connection.vendor != "postgresql":
-        raise RaahError("RAAH_DATABASE_URL must look like postgres://user:password@host:5432/raah.")
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_advisory_lock(%s)", [_ADVISORY_LOCK])
         try:

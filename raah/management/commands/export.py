@@ -1,0 +1,28 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management.base import BaseCommand
+
+from raah.jobs.following import follow
+from raah.management.arguments import find_project
+from raah.operations import outbox
+from raah.store.exporting import FORMATS
+
+
+class Command(BaseCommand):
+    help = "Write all of a project's traffic to a ZIP file, in an open format."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--project", required=True, metavar="ID")
+        parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="- for standard output")
+        parser.add_argument("--format", choices=FORMATS, default="csv", help="default: %(default)s")
+
+    def handle(self, *args: Any, project: str, out: Path, **options: Any) -> None:
+        target = find_project(project)
+        outbox.check_target(out)
+        job = follow(target.jobs.create(kind="export", arguments={"format": options["format"]}), "Exporting", " rows")
+        outbox.deliver(job, out)
+        if out != outbox.STANDARD_OUTPUT:
+            self.stdout.write(f"Wrote {job.result['rows']:,} rows to {out}, a ZIP file.")

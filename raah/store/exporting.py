@@ -1,0 +1,58 @@
+"""A project's rows in open formats."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+from raah.store.measures import SKETCH
+from raah.store.slices import Slice, slices
+from raah.store.table import Table
+
+# By the name that users give it, which is also the files' ending
+FORMATS = {"csv": "CSV", "jsonl": "JSONEachRow", "parquet": "Parquet"}
+
+_INTERNAL = {"project", "build", "version"}
+_PERCENTILES = (50, 75, 90, 95, 99)
+
+
+def raw_slices(table: Table, project: int, hidden: Sequence[int]) -> list[Slice]:
+    condition = "project = {project:UInt32} AND origin NOT IN {hidden:Array(UInt32)}"
+    return list(slices(table, condition, {"project": project, "hidden": list(hidden)}))
+
+
+def summary_slices(summary: Table, project: int, builds: Sequence[int]) -> list[Slice]:
+    condition = f"project = {{project:UInt32}} AND build IN {list(map(int, builds))}"
+    return list(slices(summary, condition, {"project": project})) if builds else []
+
+
+def header(table: Table) -> bytes:
+    return ",".join(name for name, _ in _columns(table, "csv")).encode() + b"\n"
+
+
+def write(table: Table, part: Slice, fmt: str, out: IO[bytes]) -> None:
+    part.copy(", ".join(f"{sql} AS `{name}`" for name, sql in _columns(table, fmt)), FORMATS[fmt], out)
+
+
+def _columns(table: Table, fmt: str) -> Iterator[tuple[str, str]]:
+    for name, kind in table.columns.items():
+        if kind == SKETCH:
+            for rank in _PERCENTILES:
+                state = f"CAST({name}, 'AggregateFunction(quantileBFloat16({rank / 100}), Float32)')"
+                value = f"finalizeAggregation({state})"
+                yield f"{name.removesuffix('_sketch')}_p{rank}", f"if(isNaN({value}), NULL, {value})"
+        elif name not in _INTERNAL:
+            yield name, _value(name, kind, fmt)
+
+
+def _value(name: str, kind: str, fmt: str) -> str:
+    if name == "time":
+        instant = "fromUnixTimestamp64Milli(time, 'UTC')"
+        return instant if fmt == "parquet" else f"concat(replaceOne(toString({instant}), ' ', 'T'), 'Z')"
+    if name in ("visit", "view"):
+        # As text: spreadsheets and JavaScript would round the numbers.
+        return f"if({name} = 0, '', concat('v', lower(hex({name}))))" if name == "visit" else "toString(view)"
+    if fmt == "csv" and kind.startswith("Map"):
+        return f"toJSONString(`{name}`)"
+    if fmt == "csv" and "String" in kind:
+        # A spreadsheet would run what starts like a formula.
+        return rf"if(match(`{name}`, '^[=+@\\t\\r-]'), concat('''', `{name}`), toString(`{name}`))"
+    return f"`{name}`"
