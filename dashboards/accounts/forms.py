@@ -7,7 +7,7 @@ from django.contrib.auth.password_validation import validate_password
 
 def new_password_field() -> forms.CharField:
     return forms.CharField(
-        label="Password",
+        label="Choose a password",
         strip=False,
         widget=forms.PasswordInput(attrs={"autocomplete": "new-password"}),
         validators=[validate_password],

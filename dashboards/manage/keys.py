@@ -21,10 +21,9 @@ class KeyForm(forms.Form):
 class ShareForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"placeholder": "Who is it for?"}))
     password = forms.CharField(
-        label="Password (optional)",
         required=False,
         strip=False,
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        widget=forms.PasswordInput({"autocomplete": "new-password", "placeholder": "Optional"}),
     )
 
 

@@ -6,14 +6,15 @@ from django import forms
 from raah.hosts import display_host
 from raah.projects.access import Role, teams_of
 from raah.projects.cleaning import LISTS, clean_timezone, timezones
-from raah.projects.models import Project, User
+from raah.projects.models import Project, Team, User
 
 
 class LinesField(forms.Field):
     """One of a project's lists, with an entry on each line."""
 
     def __init__(self, name: str, separator: str = r"[\s,;]+", **options: Any) -> None:
-        super().__init__(**{"required": False, "widget": forms.Textarea({"rows": 2, "spellcheck": "false"})} | options)
+        options.setdefault("widget", forms.Textarea({"rows": 2, "spellcheck": "false"}))
+        super().__init__(required=name == "domains", **options)
         self.name, self.separator = name, separator
 
     def prepare_value(self, value: Any) -> Any:
@@ -25,15 +26,15 @@ class LinesField(forms.Field):
         return LISTS[self.name](re.split(self.separator, value or ""))
 
 
-class TimezoneField(forms.CharField):
+class TimezoneField(forms.ChoiceField):
     def __init__(self, **options: Any) -> None:
-        super().__init__(label="Time zone", widget=forms.Select(choices=self._choices), **options)
+        super().__init__(label="Time zone", choices=self._zones, **options)
 
     def to_python(self, value: Any) -> str:
         return clean_timezone(value or "")
 
     @staticmethod
-    def _choices() -> list[tuple[str, str]]:
+    def _zones() -> list[tuple[str, str]]:
         return [(zone, zone.replace("_", " ")) for zone in timezones().values()]
 
 
@@ -49,13 +50,12 @@ class NewProjectForm(forms.Form):
     domains = LinesField(
         "domains",
         label="Domain",
-        required=True,
         widget=forms.TextInput({"placeholder": "example.com", "autofocus": True, "autocapitalize": "none"}),
         help_text="Its subdomains are counted too.",
     )
     name = forms.CharField(max_length=100, required=False, help_text="Leave it empty to use the domain.")
     timezone = TimezoneField(initial="UTC", help_text="The site’s days begin at midnight in this zone.")
-    team = forms.ModelChoiceField(None, empty_label=None)
+    team = forms.ModelChoiceField(Team.objects.none(), empty_label=None)
 
     def __init__(self, *args: Any, user: User, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -78,7 +78,6 @@ class NewProjectForm(forms.Form):
 class GeneralForm(ProjectForm):
     domains = LinesField(
         "domains",
-        required=True,
         help_text="One on each line; subdomains are included. The tag names them too, so copy it again after a change.",
     )
     timezone = TimezoneField(help_text="A change applies from now on. Past days stay as they were counted.")

@@ -1,13 +1,17 @@
 """Opens every page that tests/access names, in a project where every text that anyone can choose is markup."""
 
 import re
+from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Error
+from playwright.sync_api import Error, expect
 
+from raah.projects.models import User
+from raah.projects.recovery import reset_link
+from raah.projects.setup import owner_link
 from tests.access import AUDIENCES, all_expectations
 from tests.access.world import MARK, UTM, World
-from tests.support.people import client_of
+from tests.support.people import PASSWORD, client_of, totp_code
 from tests.support.server import ROOT
 
 # Each of these fields of a beacon must be seen somewhere, or the search would prove nothing.
@@ -25,6 +29,7 @@ POINT_AT_EVERYTHING = """async () => {
     if (document.querySelector("MARK")) return;
   }
 }""".replace("MARK", MARK)
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
 SERIOUS_VIOLATIONS = """async (options) => {
   const { violations } = await axe.run({ ...options, resultTypes: ["violations"] });
   return violations
@@ -52,13 +57,13 @@ class Tour:
     def pages(self, once_each=False):
         """Yields the address and the tab of each whole page. Downloads and fragments are not pages."""
         seen = set()
-        for expect in self.expectations:
-            opens = 200 in expect.statuses and {"admin", "stranger"} & set(AUDIENCES[expect.audience])
-            if not opens or (once_each and expect.name in seen):
+        for entry in self.expectations:
+            opens = 200 in entry.statuses and {"admin", "stranger"} & set(AUDIENCES[entry.audience])
+            if not opens or (once_each and entry.name in seen):
                 continue
-            seen.add(expect.name)
-            tab = self.stranger if expect.audience == "public" else self.signed_in
-            url = expect.url(self.world.project)
+            seen.add(entry.name)
+            tab = self.stranger if entry.audience == "public" else self.signed_in
+            url = entry.url(self.world.project)
             if self._open(tab, url):
                 yield url, tab
 
@@ -98,14 +103,46 @@ def test_markup_in_every_field_is_shown_as_text(tour):
 def test_no_page_has_a_serious_barrier(tour):
     faults, checked = [], 0
     for tab in tour.signed_in, tour.stranger:
-        tab.add_init_script(path=ROOT / "node_modules/axe-core/axe.min.js")
+        tab.add_init_script(path=AXE)
     for url, tab in tour.pages(once_each=True):
         if tab.evaluate("document.doctype === null"):
             continue
         checked += 1
-        faults += [f"{url}: {fault}" for fault in tab.evaluate(SERIOUS_VIOLATIONS, {})]
-        tab.emulate_media(color_scheme="dark")
-        faults += [f"{url}, dark: {fault}" for fault in tab.evaluate(SERIOUS_VIOLATIONS, {"runOnly": "color-contrast"})]
-        tab.emulate_media(color_scheme="light")
+        faults += [f"{url}: {fault}" for fault in barriers_on(tab)]
     assert not faults, "\n".join(faults)
     assert checked > 30
+
+
+def test_nor_has_a_page_on_the_way_into_an_account(store, live_server, page):
+    """These exist only midway through a flow, so no address leads straight to them."""
+    page.add_init_script(path=AXE)
+
+    def check_and_send(heading, fields):
+        expect(page.get_by_role("heading", name=heading)).to_be_visible()
+        assert barriers_on(page) == []
+        for name, value in fields.items():
+            page.fill(f"[name={name}]", value)
+        if fields:
+            page.keyboard.press("Enter")
+
+    page.goto(live_server.url + urlsplit(owner_link()).path)
+    check_and_send("Welcome", {"email": "ada@example.org", "password": PASSWORD})
+    check_and_send("Add a site", {})
+    page.goto(f"{live_server.url}/account/two-factor/on/")
+    check_and_send("Confirm that it is you", {"password": PASSWORD})
+    check_and_send("Turn on two-factor", {"code": totp_code(page.text_content("pre"))})
+    check_and_send("Recovery codes", {})
+    recovery_code = page.text_content("pre").split()[0]
+    page.context.clear_cookies()
+    page.goto(live_server.url + urlsplit(reset_link(User.objects.get())).path)
+    check_and_send("Choose a password", {"password1": PASSWORD, "password2": PASSWORD})
+    check_and_send("Enter your code", {"code": recovery_code})
+    check_and_send("No sites yet", {})
+
+
+def barriers_on(tab):
+    found = tab.evaluate(SERIOUS_VIOLATIONS, {})
+    tab.emulate_media(color_scheme="dark")
+    found += [f"in the dark, {fault}" for fault in tab.evaluate(SERIOUS_VIOLATIONS, {"runOnly": "color-contrast"})]
+    tab.emulate_media(color_scheme="light")
+    return found

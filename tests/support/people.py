@@ -3,7 +3,9 @@
 import html
 import itertools
 import re
+import time
 
+from allauth.mfa.totp.internal.auth import format_hotp_value, hotp_value
 from django.test import Client
 
 from raah.projects.keys import create_key
@@ -50,3 +52,7 @@ def signed_in_as(client):
 def copyable(response):
     """The first text that a page offers to copy."""
     return html.unescape(re.search(r'class="copyable"><pre[^>]*>(.*?)</pre>', response.text, re.DOTALL)[1])
+
+
+def totp_code(secret):
+    return format_hotp_value(hotp_value(secret, int(time.time()) // 30))

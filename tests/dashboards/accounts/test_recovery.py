@@ -1,16 +1,15 @@
 import re
-import time
 from datetime import timedelta
 
 import pytest
 import time_machine
-from allauth.mfa.totp.internal.auth import TOTP, format_hotp_value, generate_totp_secret, hotp_value
+from allauth.mfa.totp.internal.auth import TOTP, generate_totp_secret
 from django.test import Client
 from django.utils import timezone
 
 from raah.projects.models import User
 from raah.projects.recovery import reset_link
-from tests.support.people import PASSWORD, client_of, copyable, make_user, sign_in, signed_in_as
+from tests.support.people import PASSWORD, client_of, copyable, make_user, sign_in, signed_in_as, totp_code
 
 pytestmark = pytest.mark.django_db
 NEW = "a whole new phrase"
@@ -18,10 +17,6 @@ NEW = "a whole new phrase"
 
 def choose_password(client, link):
     return client.post(client.get(link).url, {"password1": NEW, "password2": NEW}, follow=True)
-
-
-def code_of(secret):
-    return format_hotp_value(hotp_value(secret, int(time.time()) // 30))
 
 
 def test_a_mailed_link_leads_to_raah_whatever_the_host_header_says(client, settings, mailoutbox):
@@ -59,10 +54,10 @@ def test_two_factor_sign_in_from_turning_it_on_to_turning_it_off():
     user = make_user()
     client = client_of(user)
     secret = copyable(client.post(client.get("/account/two-factor/on/").url, {"password": PASSWORD}, follow=True))
-    recovery_codes = copyable(client.post("/account/two-factor/on/", {"code": code_of(secret)}, follow=True)).split()
+    recovery_codes = copyable(client.post("/account/two-factor/on/", {"code": totp_code(secret)}, follow=True)).split()
     assert len(recovery_codes) == 10
 
-    for code, opens in [("", False), ("12345", False), (code_of(secret), True), (recovery_codes[0], True)]:
+    for code, opens in [("", False), ("12345", False), (totp_code(secret), True), (recovery_codes[0], True)]:
         for attempt in opens, False:  # no code works twice
             fresh = Client()
             fresh.post(sign_in(fresh, user.email).url, {"code": code})
@@ -78,7 +73,7 @@ def test_guessing_codes_is_stopped(client):
     page = sign_in(client, user.email).url
     for _ in range(5):
         client.post(page, {"code": "1"})
-    assert "Too many" in client.post(page, {"code": code_of(secret)}).text
+    assert "Too many" in client.post(page, {"code": totp_code(secret)}).text
 
 
 def test_an_admin_lets_a_user_back_in(client):

@@ -2,6 +2,8 @@ import pytest
 
 from raah.projects.models import Project, Role, Team
 from raah.projects.privacy import CHOICES, Privacy
+from raah.stats.query import Period
+from tests.support import traffic
 from tests.support.people import client_as, client_of, copyable, make_user
 
 
@@ -59,6 +61,15 @@ def test_a_bad_setting_is_named_and_nothing_is_saved(owner, project, url, field,
     form = {"general": "", "name": "Renamed", "domains": "example.com", "timezone": "UTC"} | {field: value}
     assert message in owner.post(url, form).text
     assert Project.objects.get().name == "Example"
+
+
+@pytest.mark.parametrize("zone", ["Pacific/Kiritimati", "Pacific/Honolulu"])
+def test_a_new_time_zone_leaves_past_days_as_they_were(owner, project, url, zone):
+    traffic.load(project, [traffic.line("00:30"), traffic.line("23:30")])
+    owner.post(url, {"general": "", "name": "Example", "domains": "example.com", "timezone": zone})
+    project.refresh_from_db()
+    assert project.timezone == zone
+    assert traffic.by(project, "time:day", period=Period(traffic.DAY, traffic.DAY)) == {str(traffic.DAY): 2}
 
 
 def test_exclusions_can_be_set_and_emptied(owner, project, url):
