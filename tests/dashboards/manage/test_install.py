@@ -3,13 +3,13 @@ from datetime import timedelta
 
 import pytest
 from django.utils import timezone
+from msgspec.structs import replace
 
 from dashboards.manage.diagnosis import address_fault
-from ingest.steps import places
+from ingest.hit import Place
 from raah.intake.models import AddressSample
 from raah.projects.models import Role
 from tests.support import traffic
-from tests.support.intake import write_geoip
 from tests.support.people import client_as, copyable
 
 
@@ -92,13 +92,9 @@ def test_most_visitors_from_one_address(editor, project, url, public, advice):
     [(13335, 12, True), (13335, 3, False), (3320, 12, False)],
     ids=["CDN", "few", "ISP"],
 )
-def test_most_visitors_from_a_hosting_network(
-    settings, monkeypatch, tmp_path, editor, project, url, network, visitors, warns
-):
-    monkeypatch.setattr(places, "_atlas", None)  # which would keep the last test's database
-    record = {"autonomous_system_number": network, "autonomous_system_organization": "Some Net"}
-    settings.RAAH_GEOIP_ASN = str(write_geoip(tmp_path / "asn.mmdb", "GeoLite2-ASN", {"2001:db8::/32": record}))
-    traffic.load(project, [traffic.line(timezone.now(), who=who) for who in range(visitors)])
+def test_most_visitors_from_a_hosting_network(editor, project, url, network, visitors, warns):
+    hits = traffic.hits_of(project, [traffic.line(timezone.now(), who=who) for who in range(visitors)])
+    traffic.load_hits(project, [replace(hit, place=Place(isp="Some Net", asn=network)) for hit in hits])
     count(project, "accepted", visitors)
     assert ("from a hosting network (Some Net)" in words(editor.get(url))) == warns
 
