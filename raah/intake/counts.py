@@ -1,6 +1,6 @@
 """What became of a project's live events. Ingest writes it, about once a second, and the pages read it."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from django.db import connection, transaction
 from django.db.models import Max, Sum
 from django.utils import timezone
 
+from raah import meters
 from raah.intake.models import AddressSample, IntakeCount, Reason
 from raah.projects.models import Project
 
@@ -52,6 +53,10 @@ def record(counts: list[IntakeCount], samples: list[AddressSample]) -> None:
     for sample in samples:
         if sample.project_id in existing:
             sample.save()
+    events: Counter[str] = Counter()
+    for count in counts:
+        events[f"events:{count.reason}"] += count.events
+    transaction.on_commit(lambda: meters.add(events))
 
 
 def forget_old() -> None:
