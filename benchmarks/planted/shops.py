@@ -111,7 +111,10 @@ class _Play:
             measured = np.isin(self.page, hazard.pages) & (sees_all[:, None] | (kind not in ("cls", "script")))
             if kind == "inp":  # only those who click have one
                 measured &= rng.random(shape) < _chance(keen[:, None] + 0.5)
-            self.measured[hazard.key], self.strikes[hazard.key] = measured, measured & (rng.random(shape) < _chance(odds))
+            self.measured[hazard.key], self.strikes[hazard.key] = (
+                measured,
+                measured & (rng.random(shape) < _chance(odds)),
+            )
             self.onset[hazard.key] = rng.exponential(15_000 if hazard.late else 100, shape).astype(int)
             self.dice[hazard.key] = rng.random(shape)
 

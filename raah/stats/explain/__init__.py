@@ -2,6 +2,7 @@
 
 from raah.stats.explain.findings import Cause, Explanation, Phase
 from raah.stats.explain.inquiry import explain
+from raah.stats.explain.windows import parse_baseline
 from raah.stats.explain.wording import segment_name
 
-__all__ = ["Cause", "Explanation", "Phase", "explain", "segment_name"]
+__all__ = ["Cause", "Explanation", "Phase", "explain", "parse_baseline", "segment_name"]

@@ -6,7 +6,7 @@ from typing import Literal
 from zoneinfo import ZoneInfo
 
 from raah.days import start_of
-from raah.stats.parse import EARLIEST
+from raah.stats.parse import EARLIEST, parse_period
 from raah.stats.query import InvalidQuery, Period
 from raah.stats.timeline import Span
 
@@ -46,6 +46,17 @@ class Windows:
                 pair, cycle = pair[:2], None
         scale = (end - start) / (last - first)
         return cls([Period(*bounds) for bounds in pair], cycle, 1 if abs(scale - 1) < 0.05 else scale)
+
+
+def parse_baseline(start: str | None, end: str | None) -> Period | None:
+    if not (start or end):
+        return None
+    if not (start and end):
+        raise InvalidQuery("Give both baseline_from and baseline_to, or neither.")
+    try:
+        return parse_period(start, end)
+    except InvalidQuery as error:
+        raise InvalidQuery(f"baseline_{error}") from None
 
 
 def instants(period: Period, zone: str) -> tuple[datetime, datetime]:
