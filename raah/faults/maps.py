@@ -40,7 +40,8 @@ def store(project: Project, release: str, file: str, content: bytes) -> SourceMa
         "uploaded_at": timezone.now(),
         "content": zlib.compress(content, 3),
     }
-    return project.source_maps.defer("content").update_or_create(release=release, file=file, defaults=fields)[0]
+    stored = SourceMap.objects.defer("content")
+    return stored.update_or_create(project=project, release=release, file=file, defaults=fields)[0]
 
 
 def for_scripts(project: Project, release: str, urls: Iterable[str]) -> dict[str, SourceMap]:

@@ -57,7 +57,7 @@ def timeline(project: Project, visit: int, day: date) -> Timeline:
             else:
                 view.steps.append(row | {"type": "event" if kind == "action" else kind})
     for view in views.values():
-        view.steps.sort(key=lambda step: step["time"])
+        view.steps.sort(key=lambda step: (step["time"], step.get("kind") != "document"))
     ordered = sorted(views.values(), key=lambda view: view.time)
     return Timeline(ordered, any(len(rows) > MAX_ROWS for rows in read.values()))
 
