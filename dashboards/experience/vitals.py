@@ -1,0 +1,135 @@
+"""Web Vitals: how they stand, whom they hurt and why."""
+
+from typing import Any
+
+from django.http import HttpResponse
+
+from dashboards.experience.histogram import Histogram, rating_shares
+from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, is_
+from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_column
+from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
+from dashboards.parts.breakdowns import rows_beside
+from dashboards.parts.charts import Line
+from raah.stats.catalog import MAX_ROWS
+from raah.stats.parse import MAX_VALUES
+from raah.stats.query import Row
+from raah.store.tables import VITALS
+
+# The vitals that a browser can blame on an element, and what that element is
+ELEMENTS = {
+    "lcp": "The largest element of each view, which is what LCP waits for.",
+    "inp": "The element of each view’s slowest click or key press.",
+    "cls": "The element that moved most in each view. The cause is often what appeared above it.",
+}
+AUDIENCES = {"Devices": "device", "Browsers": "browser", "Countries": "country", "ISPs": "isp", "Releases": "release"}
+
+
+class RatingChart(TimeChart):
+    def _series(self, line: Line, place: int, count: int) -> dict[str, Any]:
+        return super()._series(line, place, count) | {"colour": ("good-fill", "bad-fill")[place]}
+
+
+@report_view("lcp_p75", shareable=True)
+def vitals(state: State) -> HttpResponse:
+    percentiles = [f"{vital}_p75" for vital in VITALS]
+    metric = state.choice("vital", percentiles)
+    vital = metric.removesuffix("_p75")
+    places = {"Pages": _places(state, vital, "page"), "Routes": _places(state, vital, "route")}
+    audiences = {label: _audience(state, vital, dimension) for label, dimension in AUDIENCES.items()}
+    context = {
+        "name": vital.upper(),
+        "tiles": Tiles(state, "tiles", percentiles, chooses="vital", note=_samples_note),
+        "chart": TimeChart(state, "chart", [metric]),
+        "histogram": Histogram(state, "distribution", vital),
+        "ratings": RatingChart(state, "ratings", [f"{vital}_good", f"{vital}_poor"], short=True),
+        "places": Tabs(state, "places", f"Where {vital.upper()} hurts most", places),
+        "elements": _elements(state, vital) if vital in ELEMENTS else None,
+        "element_meaning": ELEMENTS.get(vital),
+        "split": _split(state, vital),
+        "audiences": Tabs(state, "audiences", "Who is affected", audiences),
+        "examples": examples_url(state, metric),
+    }
+    return render_report(state, "experience/vitals.html", context)
+
+
+def _samples_note(column: Column, row: Row) -> str:
+    count = row[column.samples] or 0
+    return f"{count:,} sample{'s' * (count != 1)}" if count else "no samples"
+
+
+def _ranked(state: State, vital: str, name: Column, beside: list[Column], limit: int, **options: Any) -> Breakdown:
+    """A table by the harm done, with each row's ratings and examples."""
+
+    def examples(row: Row) -> dict[str, str | None]:
+        # The poor ones, where there are any.
+        over = None if row[f"{vital}_poor"] else VITALS[vital][0]
+        url = examples_url(state, f"{vital}_p75", is_(name.key, row[name.key]), over=over)
+        return {"See visits": url if row[hurt.key] else None}
+
+    hurt = Column.of(f"{vital}_slow_visitors", label="Visitors hurt")
+    figures = [
+        hurt,
+        Column.of(f"{vital}_samples", label="Samples"),
+        Column.of(f"{vital}_p75", label="p75"),
+        Column.of(f"{vital}_good", label="Good"),
+        Column.of(f"{vital}_poor", label="Poor"),
+    ]
+    columns = beside + examples_column(state, examples)
+    return Breakdown(state, name, figures, beside=columns, limit=limit, empty=_no_samples(vital), **options)
+
+
+def _places(state: State, vital: str, dimension: str) -> Breakdown:
+    def extend(state: State, rows: list[Row]) -> None:
+        _add_parts(state, vital, dimension, rows)
+        if vital in ELEMENTS:
+            _add_elements(state, vital, dimension, rows)
+
+    meaning = "The element behind most of the views that are short of good."
+    element = Column("element", "Element at fault", description=meaning, render=lambda row: clipped(row["element"]))
+    beside = [element] * (vital in ELEMENTS) + _parts_columns(vital)
+    return _ranked(state, vital, Column.of(dimension), beside, 15, extend=extend, full=True)
+
+
+def _elements(state: State, vital: str) -> Breakdown:
+    def extend(state: State, rows: list[Row]) -> None:
+        _add_parts(state, vital, "target", rows)
+
+    return _ranked(state, vital, Column.of("target"), _parts_columns(vital), 8, extend=extend)
+
+
+def _audience(state: State, vital: str, dimension: str) -> Breakdown:
+    def ratings(row: Row) -> str:
+        return NOTHING if row[f"{vital}_good"] is None else share_bar(rating_shares(vital, row))
+
+    beside = [drawn("ratings", "Ratings", ratings)]
+    return _ranked(state, vital, Column.of(dimension), beside, 8)
+
+
+def _parts_columns(vital: str) -> list[Column]:
+    return [parts_column(VITAL_PARTS[vital])] if vital in VITAL_PARTS else []
+
+
+def _add_parts(state: State, vital: str, dimension: str, rows: list[Row]) -> None:
+    if parts := VITAL_PARTS.get(vital):
+        for row, means in zip(rows, rows_beside(state, [dimension], rows, list(parts)), strict=True):
+            row |= means
+
+
+def _add_elements(state: State, vital: str, dimension: str, rows: list[Row]) -> None:
+    slow, values = f"{vital}_slow_views", [row[dimension] for row in rows]
+    chosen = state.narrowed(is_(dimension, *values)) if len(values) <= MAX_VALUES else state
+    found = chosen.rows([slow], [dimension, "target"], limit=MAX_ROWS)
+    worst = {row[dimension]: row["target"] for row in reversed(found) if row[slow] and row["target"]}
+    for row in rows:
+        row["element"] = worst.get(row[dimension])
+
+
+def _split(state: State, vital: str) -> TimeSplit | None:
+    if vital == "ttfb":
+        return Phases(state.narrowed(is_("kind", "document")), "split")
+    return TimeSplit(state, "split", VITAL_PARTS[vital], f"{vital}_samples") if vital in VITAL_PARTS else None
+
+
+def _no_samples(vital: str) -> str:
+    reasons = {"inp": " It takes a click or a key press.", "cls": " Only Chromium’s browsers measure it."}
+    return f"No {vital.upper()} samples in this period.{reasons.get(vital, '')}"
