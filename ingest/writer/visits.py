@@ -79,7 +79,7 @@ class Assignment:
         if view.anchor:
             # Its vitals overtook it. An empty version replaces their row, and they move to the visit.
             self._write_view(View(hit.project, view.opened, view.anchor, version=view.version))
-            self._measured[key] = view
+            self._measured[id(view)] = view
         view.anchor = at
         self._change(key, view)
         pages = visitor.latest_views
@@ -139,7 +139,7 @@ class Assignment:
             if event.scroll is not None:
                 view.scroll = max(view.scroll or 0, event.scroll)
         self._change(key, view)
-        self._measured[key] = view
+        self._measured[id(view)] = view
         return view
 
     def _write_view(self, view: View) -> None:

@@ -39,7 +39,8 @@ def parse_filter(raw: Any) -> Filter:
 def _match(raw: Any) -> Match:
     match raw:
         case [str(name), operator, [*values]]:
-            dimension = dimensions.find(_text(name))
+            name = _text(name)
+            dimension = dimensions.find(name)
         case _:
             raise InvalidQuery('A filter is [dimension, operator, [values]], or ["did", filter].')
     if dimension.time_unit:

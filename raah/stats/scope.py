@@ -58,15 +58,15 @@ class Scope:
         source = with_visit_facts(family.table, columns_of(family, filters, using), self.days(days))
         return f"{source} WHERE {' AND '.join(conditions)}"
 
-    def days(self, only: Sequence[date] = (), earlier: int = 0) -> str:
-        """The condition for the project's visible rows on the period's days, and on so many days before."""
+    def days(self, only: Sequence[date] = (), earlier: int = 0, later: int = 0) -> str:
+        """The condition for the project's visible rows on the period's days, and on so many days around."""
         first = min(only, default=self.span.first_day) - timedelta(earlier)
-        last = max(only, default=self.span.last_day)
+        last = max(only, default=self.span.last_day) + timedelta(later)
         parts = [
             f"project = {self.bind(self.project.pk, 'UInt32')}",
             f"day BETWEEN {self.bind(first, 'Date')} AND {self.bind(last, 'Date')}",
         ]
-        if only and not earlier and len(only) <= (last - first).days:
+        if only and not (earlier or later) and len(only) <= (last - first).days:
             parts.append(f"day IN {self.bind(sorted(only), 'Array(Date)')}")
         if self._hidden:
             parts.append(f"origin NOT IN {self.bind(self._hidden, 'Array(UInt32)')}")
@@ -106,7 +106,7 @@ class Scope:
         if isinstance(one, Match):
             return self._match(family, one)
         # Only actions, vitals and engagement are sure to be dated on their visit's day.
-        days = self.days(earlier=0 if family.group in ("traffic", "vitals") else 2)
+        days = self.days() if family.group in ("traffic", "vitals") else self.days(earlier=2, later=2)
         actions = with_visit_facts(ACTIONS, columns_of(TRAFFIC, [one.match]), days)
         visits = f"(SELECT visit FROM {actions} WHERE {days} AND {self.action(one.match)})"
         return f"(visit != 0 AND visit NOT IN {visits})" if one.negated else f"visit IN {visits}"

@@ -15,6 +15,7 @@ from django.utils import timezone
 from raah.days import date_of, day_at, unix_ms
 from raah.projects.models import Project
 from raah.store.connection import Rows, execute, select
+from raah.store.deletion import delete_rows
 from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, grouping_name, layout_of
 from raah.store.ledger import hidden_origins
 from raah.store.measures import MEASURES
@@ -61,20 +62,19 @@ def release_claims() -> None:
 def sweep(older_than: timedelta = CLAIM * 2) -> None:
     """Deletes the rows of builds that no day names. Recent ones stay: they may be under way, or being read."""
     newest = unix_ms(timezone.now() - older_than) << _DAY_BITS
+    projects = list(Project.objects.values_list("pk", flat=True))
     for table, summary in SUMMARY_TABLES.items():
         found = select(
             f"SELECT project, groupUniqArray(build) FROM {summary.name} "
-            "WHERE grouped_by = {total:String} AND build < {newest:UInt64} GROUP BY project",
-            {"total": grouping_name(TOTAL), "newest": newest},
+            "WHERE project IN {projects:Array(UInt32)} AND grouped_by = {total:String} AND build < {newest:UInt64} "
+            "GROUP BY project",
+            {"projects": projects, "total": grouping_name(TOTAL), "newest": newest},
         )
         for project, builds in found:
             named = StoredDay.objects.filter(project=project, table=table.name).values_list("build", flat=True)
             if unnamed := sorted(set(builds) - set(named)):
-                execute(
-                    f"ALTER TABLE {summary.name} DELETE "
-                    "WHERE project = {project:UInt32} AND build IN {builds:Array(UInt64)}",
-                    {"project": project, "builds": unnamed},
-                )
+                condition = "project = {project:UInt32} AND build IN {builds:Array(UInt64)}"
+                delete_rows(summary, condition, {"project": project, "builds": unnamed})
 
 
 def new_build() -> int:

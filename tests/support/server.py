@@ -51,6 +51,10 @@ class Installation:
         self.process = None
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RAAH_", "DJANGO_"))}
         self.env = inherited | {"RAAH_DATA_DIR": str(self.data), "RAAH_GEOIP_DOWNLOAD": "false"} | environment
+        if (server := os.environ.get("RAAH_TEST_CLICKHOUSE_URL")) and "RAAH_CLICKHOUSE_URL" not in environment:
+            from tests.support.clickhouse import scratch_database
+
+            self.env["RAAH_CLICKHOUSE_URL"] = scratch_database(server)
         self.command = [str(Path(sys.executable).with_name("raah"))]
 
     def __enter__(self):

@@ -65,8 +65,8 @@ def line(when, path="/", *events, who=0, agent=CHROME, **fields):
     } | fields
 
 
-def hits_of(project, lines):
-    reader = LineReader(Site.of(project), secrets.token_bytes(32))
+def hits_of(project, lines, secret=None):
+    reader = LineReader(Site.of(project), secret or secrets.token_bytes(32))
     return [hit for one in lines if (hit := reader.read(json.dumps(one).encode())[0])]
 
 
