@@ -14,11 +14,7 @@ def buffer() -> Iterator[Reading]:
     yield Reading("buffered_requests", "Requests that wait", {"": waiting})
     yield Reading("set_aside_requests", "Requests set aside", {"": get_buffer().set_aside_count()})
     yield Reading("buffer_limit_bytes", "Size limit", {"": settings.RAAH_BUFFER_MB << 20})
-
-
-@reads("Writers")
-def writers() -> Iterator[Reading]:
     until = freshness.complete_until()
     if until.timestamp():
         lag = max(0, (timezone.now() - until).total_seconds())
-        yield Reading("buffer_lag_seconds", "All is stored that is older than", {"": lag})
+        yield Reading("buffer_lag_seconds", "Lag", {"": lag})

@@ -52,5 +52,7 @@ def installation_itself() -> Iterator[Reading]:
         "disk_free_bytes", "Free beside the data folder", {"": shutil.disk_usage(settings.RAAH_DATA_DIR).free}
     )
     yield Reading("jobs_waiting", "Jobs that wait", {"": Job.objects.filter(state=Job.State.WAITING).count()})
-    if backup := Job.objects.filter(kind="backup", state=Job.State.DONE).order_by("pk").last():
-        yield Reading("last_backup_timestamp_seconds", "Latest backup", {"": backup.created_at.timestamp()})
+    backup = Job.objects.filter(kind="backup", state=Job.State.DONE).order_by("pk").last()
+    yield Reading(
+        "last_backup_timestamp_seconds", "Latest backup", {"": backup.created_at.timestamp() if backup else 0}
+    )

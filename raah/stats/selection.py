@@ -41,7 +41,7 @@ class Selection:
                 f"SELECT day, count() FROM {table.readable} WHERE {self._reached()} AND ({chosen}) GROUP BY day",
                 self.parameters,
             )
-            counts[table] = {day: rows for day, rows in found}
+            counts[table] = {row[0]: row[1] for row in found}
         return counts
 
     def count_visits(self) -> int:
@@ -52,7 +52,8 @@ class Selection:
         sql = self._visits()
         if self._by_visit:
             later = f"{self._reached()} AND day > {self._scope.bind(self.last, 'Date')}"
-            sql += f" AND visit IN ({' UNION ALL '.join(f'SELECT visit FROM {t.name} WHERE {later}' for t in EVENT_TABLES)})"
+            stragglers = " UNION ALL ".join(f"SELECT visit FROM {table.name} WHERE {later}" for table in EVENT_TABLES)
+            sql += f" AND visit IN ({stragglers})"
         return [row[0] for row in select(f"{sql} LIMIT {int(most)}", self.parameters)]
 
     def live_visits_and_views(self, since: date) -> tuple[set[int], set[int]]:

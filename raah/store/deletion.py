@@ -46,10 +46,10 @@ def delete_days(table: Table, days: Collection[tuple[int, date]]) -> None:
 def days_before(table: Table, project: int, first_kept: date) -> dict[date, int]:
     """The earlier days that still have rows, with their number."""
     found = select(
-        f"SELECT day, count() FROM {table.name} WHERE project = {{project:UInt32}} AND day < {{kept:Date}} GROUP BY day",
-        {"project": project, "kept": first_kept},
+        f"SELECT day, count() FROM {table.name} WHERE project = {{key:UInt32}} AND day < {{kept:Date}} GROUP BY day",
+        {"key": project, "kept": first_kept},
     )
-    return {day: rows for day, rows in found}
+    return {row[0]: row[1] for row in found}
 
 
 def delete_visits(project: int, first: date, last: date, visits: Sequence[int]) -> None:

@@ -25,8 +25,8 @@ class Command(BaseCommand):
             found = ask_holder(target, "preview_retention", {"days": days})
             if found["rows"]:
                 self.stdout.write(
-                    f"Rows to delete now: {found['rows']:,}. Days: {found['days']:,}, all before {found['first_kept']}. "
-                    "Their daily totals stay."
+                    f"Rows to delete now: {found['rows']:,}. Days: {found['days']:,}, "
+                    f"all before {found['first_kept']}. Their daily totals stay."
                 )
                 if not yes:
                     confirm("Delete them for good?")
