@@ -59,6 +59,11 @@ class Score:
     def f1(self) -> float:
         return 2 * self.right / max(1, self.named + self.planted)
 
+    @property
+    def f1_given_a_cause(self) -> float:
+        """For a method that always names one segment."""
+        return 2 * self.right / max(1, self.named - self.false_alarms + self.planted)
+
 
 def _same(incident: Incident, one: Segment, other: Segment) -> bool:
     if not incident.rows.keys() >= other.keys():

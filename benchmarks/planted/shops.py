@@ -98,7 +98,7 @@ class _Play:
         funnel = np.cumprod(rng.random((count, 3)) < _chance(keen[:, None] + [-0.3, 0.8, 0.8]), axis=1).sum(axis=1)
         step = np.arange(STEPS)
         self.page = np.where(step < browsed[:, None], rng.integers(0, BROWSING, shape), CART + step - browsed[:, None])
-        self.page[:, 0], self.page = entry, self.page.clip(0, THANKS)
+        self.page = np.where(step == 0, entry[:, None], self.page.clip(0, THANKS))
         self.planned = step < (browsed + funnel)[:, None]
         self.stay = (rng.lognormal(9.8, 0.7, shape) * np.exp(0.2 * keen[:, None])).clip(2000, 400_000).astype(int)
         sees_all = visitors["browser"].where("Chrome") & ~visitors["os"].where("iOS")

@@ -93,7 +93,7 @@ def _factor_columns() -> list[Column]:
 
 
 def _band_table(state: State, bands: Sequence[Band]) -> Table:
-    rows = [vars(band) | {"band": _band_name(band)} for band in bands if band.visits]
+    rows: list[Row] = [vars(band) | {"band": _band_name(band)} for band in bands if band.visits]
 
     def rate(key: str, label: str, colour: str) -> list[Column]:
         top = max((row[key] for row in rows if row["visits"] >= FEW_SAMPLES), default=100)

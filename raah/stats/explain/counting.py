@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from raah.projects.models import Project
-from raah.stats import catalog
+from raah.stats import dimensions
 from raah.stats.explain.cube import FIELDS, GROUPS, WINDOWS, Cube
 from raah.stats.explain.findings import Segment, filters_of
 from raah.stats.explain.lenses import THIN_BASELINE
 from raah.stats.explain.subject import Subject
 from raah.stats.explain.windows import BEFORE, NOW, Windows
-from raah.stats.families import TRAFFIC
+from raah.stats.families import MAIN_THREAD, NETWORK, TRAFFIC
 from raah.stats.inference import Floats
 from raah.stats.scope import Scope
 from raah.stats.timeline import Span
@@ -124,8 +124,10 @@ class Counter:
         ]
         if subject.is_total and subject.baseline < THIN_BASELINE * subject.now:
             # A total has no samples of its own to say where the traffic was.
-            shared = {name: name for name in columns if catalog.supports("pageviews", name)}
-            rows = self._scopes[BEFORE].rows(TRAFFIC, subject.traffic_filters)
+            own = subject.metric.family
+            family = own if own is NETWORK or (own is MAIN_THREAD and subject.baseline) else TRAFFIC
+            shared = {name: name for name in columns if family.group in dimensions.find(name).groups}
+            rows = self._scopes[BEFORE].rows(family, subject.traffic_filters)
             reads += [(BEFORE, shared, ["count()", "0", "0"], rows)] * bool(shared)
         selects = []
         for window, available, sums, rows in reads:

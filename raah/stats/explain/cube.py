@@ -30,6 +30,16 @@ class Candidates:
     def is_pair(self) -> Mask:
         return np.array([len(segment) == 2 for segment in self.segments], dtype=bool)
 
+    def sums(self, columns: Floats, among: Mask) -> Floats:
+        """Each segment's sums over some of the cells. A cell is in few segments, so this beats a matrix product."""
+        segments, cells = self._members
+        kept = among[cells]
+        return add_up(segments[kept], columns[cells[kept]], len(self.segments))
+
+    @cached_property
+    def _members(self) -> tuple[Integers, ...]:
+        return np.nonzero(self.cells)
+
 
 @dataclass(frozen=True)
 class Cube:

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from raah.stats.query import Match
 
-Verdict = Literal["causes", "everywhere", "usual", "noise", "no_data"]
+Verdict = Literal["causes", "everywhere", "unclear", "usual", "noise", "no_data"]
 # The segment's own figure moved; or its part of the traffic did; or, for a count or a sum, its amount
 Kind = Literal["change", "mix", "volume"]
 Segment = dict[str, str]

@@ -21,8 +21,9 @@ from raah.stats.scope import Scope
 from raah.stats.sequences import sealed_days
 
 MIN_SHARE = 10
-# In standard errors: a change is searched from the first; with no segment to show for it, it is real from the second.
-_WORTH_A_SEARCH, _SURELY_REAL = 2.0, 3.0
+# In standard errors: a change is searched from the first. If no segment shows, it is real from the second, and only
+# from the third would a segment that held it have been sure to show.
+_WORTH_A_SEARCH, _SURELY_REAL, _EASY_TO_PLACE = 2.0, 3.0, 6.0
 # Two readings of one percentile can differ by this much.
 _SKETCH_STEP = 0.016
 # A release is new if its share of the traffic grew this many times.
@@ -70,7 +71,8 @@ class Inquiry:
         causes = self._causes(cube, movement, search.find(cube, movement, comparisons(margins, movement)))
         if not causes and certainty < _SURELY_REAL:
             return self._answer("noise")
-        verdict: Verdict = "causes" if causes else "usual" if movement.recurs(movement.whole) else "everywhere"
+        unplaced: Verdict = "everywhere" if certainty >= _EASY_TO_PLACE else "unclear"
+        verdict: Verdict = "causes" if causes else "usual" if movement.recurs(movement.whole) else unplaced
         cycle = self.windows.cycle if movement.has_cycle else None
         phase = self._phase(*self.figures)
         return replace(self._answer(verdict), causes=causes, phase=phase, cycle=cycle, new_releases=list(releases))

@@ -92,7 +92,8 @@ class Rate(Lens):
     def change(self, sums: Floats) -> Floats:
         before, now, odds = self._read(sums)
         # One more in all, split as no change would split it, keeps zeros finite.
-        return np.log(ratio(now + odds / (1 + odds), odds * (before + 1 / (1 + odds))) + (odds == 0))
+        factor = ratio(now + odds / (1 + odds), odds * (before + 1 / (1 + odds)))
+        return np.log(np.where(odds > 0, np.maximum(factor, 1e-12), 1.0))
 
     def misfit(self, sums: Floats, whole: Floats) -> Floats:
         before, now, odds = self._read(sums)
@@ -147,7 +148,7 @@ def _topped_up(cube: Cube, scale: float) -> Floats:
     """
     whole = cube.totals.sum(axis=0)
     lacking = max(0, THIN_BASELINE * ratio(whole[NOW, AMOUNT], scale) - whole[BEFORE, AMOUNT])
-    spread = cube.sums[:, SAMPLES] * (cube.window == BEFORE) * ratio(lacking, whole[BEFORE, SAMPLES])
+    spread: Floats = cube.sums[:, SAMPLES] * (cube.window == BEFORE) * ratio(lacking, whole[BEFORE, SAMPLES])
     return cube.sums[:, AMOUNT] + spread
 
 

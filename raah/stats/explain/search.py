@@ -43,7 +43,7 @@ def find(cube: Cube, movement: Movement, comparisons: tuple[int, int]) -> list[S
     limits = np.array([critical_t(FALSE_ALARMS / 2 / count, GROUPS - 1) for count in comparisons])
     everything = np.ones(cube.size, dtype=bool)
 
-    def volumes(field: int) -> list[Lens]:
+    def volumes(field: int) -> list[Volume]:
         """A change in amount counts only if it is also unlike the last cycle's."""
         return [Volume(cube, field, movement.scale, cyclic) for cyclic in sorted({False, movement.has_cycle})][::-1]
 
@@ -55,7 +55,7 @@ def find(cube: Cube, movement: Movement, comparisons: tuple[int, int]) -> list[S
         chosen = Search(cube, movement, [Timing(cube)], limits, everything).best()
     # For a percentile, this sees the few very slow samples that hardly move a mean.
     chosen = chosen or Search(cube, movement, [Rate(cube)], limits, everything).best()
-    free = ~cube.candidates.cells[list(chosen)].any(axis=0)
+    free = everything & ~cube.candidates.cells[list(chosen)].any(axis=0)
     shifted = MixSearch(cube, movement, volumes(SAMPLES), limits, free).best()
     suspects = [_suspect(cube, place, _main_kind(cube, movement, place), SAMPLES) for place in chosen]
     return [*suspects, *(_suspect(cube, place, "mix", SAMPLES) for place in shifted)][:MAX_CAUSES]
@@ -70,7 +70,7 @@ class Search:
         self.cells, self.is_pair = cube.candidates.cells, cube.candidates.is_pair
         self.limits = limits[self.is_pair.astype(int)]
         self._columns = np.hstack([self.lens.cells, cube.totals.reshape(cube.size, -1)])
-        self._of_candidates = self.cells[:, free] @ self._columns[free]
+        self._of_candidates = cube.candidates.sums(self._columns, free)
         self._next = cache(self._confirmed)
 
     def best(self) -> Choice:
@@ -105,8 +105,7 @@ class Search:
     def _confirmed(self, choice: Choice, wanted: int) -> list[int]:
         """The best candidates among what the choice leaves. What it has claimed cannot be claimed by another name."""
         left = self._left(choice)
-        claimed = self.free & ~left
-        columns = self._of_candidates - self.cells[:, claimed] @ self._columns[claimed]
+        columns = self._of_candidates - self.cube.candidates.sums(self._columns, self.free & ~left)
         (sums, totals), (rest, others) = self._split(columns), self._split(self._columns[left].sum(axis=0) - columns)
         gains = self.lens.gain(sums, rest) / self.lens.dispersion * self.appeal(sums, rest, totals, others)
         # The spread between groups says little of a few samples, so the likelihood must agree in part.
@@ -163,7 +162,7 @@ class MixSearch(Search):
     def appeal(self, sums: Floats, rest: Floats, totals: Floats, other_totals: Floats) -> Floats:
         # That phones grew and that all else shrank is one finding, and the first is the plainer way to say it.
         shrank = self.lens.excess(sums, rest) < 0
-        return (self.movement.mix_part(totals, other_totals) >= MIN_PART) * (1 - 0.02 * shrank)
+        return np.where(self.movement.mix_part(totals, other_totals) >= MIN_PART, 1 - 0.02 * shrank, 0.0)
 
     def is_sure(self, place: int, inside: Mask, outside: Mask) -> bool:
         ts = np.array([lens.t(inside, outside) for lens in self.lenses])
@@ -187,7 +186,8 @@ def _main_kind(cube: Cube, movement: Movement, place: int) -> Kind:
 def _suspect(cube: Cube, place: int, kind: Kind, field: int) -> Suspect:
     segments, cells = cube.candidates.segments, cube.candidates.cells
     sizes = cube.totals[:, : NOW + 1, field].sum(axis=1)
-    overlap = ratio((cells & cells[place]) @ sizes, (cells | cells[place]) @ sizes)
+    shared, own = (cube.candidates.sums(sizes[:, None], among)[:, 0] for among in (cells[place], sizes > 0))
+    overlap = ratio(shared, own + own[place] - shared)
     alike = [segments[other] for other in np.flatnonzero(overlap >= _SAME_TRAFFIC) if other != place]
     aliases = [segment for segment in alike if len(segment) <= len(segments[place])]
     return Suspect(segments[place], kind, cells[place], aliases[:3])

@@ -47,17 +47,22 @@ def summary(found: Explanation, metric: Metric) -> str:
     if found.verdict == "no_data":
         lacking = "this period" if found.value is None or found.baseline else "the baseline"
         return f"{metric.label} has no data in {lacking}, so there is nothing to compare."
-    if found.baseline == found.value:
+    if (
+        format_value(found.baseline or 0, metric.unit) == format_value(found.value or 0, metric.unit)
+        and not found.causes
+    ):
         return f"{metric.label} stayed at {format_value(found.value, metric.unit)}."
     moved = f"{metric.label} {_moved(found.baseline, found.value, metric.unit)}."
     if found.verdict == "causes":
-        return moved
+        return _releases(found, metric) + moved
     if found.verdict == "noise":
         return f"{moved} That is noise: chance alone gives changes of this size."
     if found.verdict == "usual":
         return f"{moved} That is usual: it did much the same a {found.cycle} earlier."
-    releases = f" It came with release {', '.join(found.new_releases)}." * bool(found.new_releases)
-    return f"{moved} The change is everywhere: no segment stands out.{_phase(found.phase)}{releases}"
+    where = "The change is everywhere: no segment stands out."
+    if found.verdict == "unclear":
+        where = "No segment stands out: the change is everywhere, or there is too little data to place it."
+    return f"{_releases(found, metric)}{moved} {where}{_phase(found.phase)}"
 
 
 def sentence(cause: Cause, metric: Metric, cycle: str | None) -> str:
@@ -72,6 +77,15 @@ def sentence(cause: Cause, metric: Metric, cycle: str | None) -> str:
     else:
         text = f"{opening} {name}, which {_moved(cause.baseline, cause.value, unit)}."
     return text + _phase(cause.phase) + f" It did much the same a {cycle} earlier." * cause.recurring
+
+
+def _releases(found: Explanation, metric: Metric) -> str:
+    """A release that reached everyone has nothing to be compared with, yet it is the first thing to look at."""
+    named = any("release" in cause.segment for cause in found.causes)
+    if named or not found.new_releases or not metric.lower_is_better:
+        return ""
+    *others, last = sorted(found.new_releases)
+    return f"Releases {', '.join(others)} and {last} went out. " if others else f"Release {last} went out. "
 
 
 def _moved(before: float | None, now: float | None, unit: str) -> str:

@@ -41,8 +41,8 @@ def estimate(tallies: Tallies, suspect: int, kind: Kind) -> Estimate | None:
         pool = (tallies.suspect == EVERY_STEP) & (tallies.sees_blocking | (kind != "script"))
     hit = own & (tallies.onset >= FIRST_MOMENT) & (tallies.onset < tallies.stay)
     places, place = np.unique(tallies.stratum[hit] * MOMENTS + tallies.onset[hit], return_inverse=True)
-    struck = np.bincount(place, tallies.count[hit])
-    struck_converted = np.bincount(place, (tallies.count * tallies.converted)[hit])
+    struck = np.bincount(place, tallies.count[hit]).astype(float)
+    struck_converted = np.bincount(place, (tallies.count * tallies.converted)[hit]).astype(float)
 
     def not_yet_struck(rows: Mask) -> Floats:
         present = _present(tallies, pool & rows, np.zeros_like(tallies.stay), places)
