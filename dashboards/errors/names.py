@@ -24,7 +24,7 @@ def add_groups(state: State, rows: list[Row]) -> None:
 def group_column(state: State, brief: bool = False) -> Column:
     def render(row: Row) -> SafeString:
         mark = badge(state, row["group"]) if row["group"] and not brief else ""
-        return format_html('{0} <span title="{1}">{1}</span>', mark, row["title"])
+        return format_html('<span class="wrapped" title="{1}">{0} {1}</span>', mark, row["title"])
 
     def link(row: Row) -> str | None:
         return state.link("error_group", key=row["error_group"]) if row["group"] else None

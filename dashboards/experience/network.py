@@ -29,7 +29,7 @@ CALL = ["endpoint", "method", "operation"]
 class Endpoints(Breakdown):
     def __init__(self, state: State, kind: str) -> None:
         label = "Endpoint" if kind == "api" else KINDS[kind].removesuffix("s")
-        name = Column.of("endpoint", label=label, render=_call_name if kind == "api" else None)
+        name = Column.of("endpoint", label=label, render=_call_name)
         figures = ["requests", *map(_percentile, DURATIONS), Column.of("error_rate")]
         beside = [parts_column(PHASES), *examples_column(state, self._examples)]
         super().__init__(state, name, figures, beside=beside, extend=self._add_phases, full=True, limit=20)
@@ -105,6 +105,6 @@ def _status_name(row: Row) -> str:
 
 
 def _call_name(row: Row) -> SafeString:
-    operation = format_html(" <b>{}</b>", row["operation"]) if row["operation"] else ""
-    method = format_html('<span class="method">{}</span>', row["method"]) if row["method"] else ""
-    return format_html('{0} <span title="{1}">{1}</span>{2}', method, row["endpoint"], operation)
+    operation = format_html(" <b>{}</b>", row["operation"]) if row.get("operation") else ""
+    method = format_html('<span class="method">{}</span>', row["method"]) if row.get("method") else ""
+    return format_html('<span class="wrapped">{} {}{}</span>', method, row["endpoint"], operation)

@@ -12,7 +12,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.html import format_html
 
 from dashboards.errors.names import add_groups, group_column
-from dashboards.experience.shared import drawn, held_back, is_, share
+from dashboards.experience.shared import drawn, endpoint_column, held_back, is_, share
 from dashboards.navigation import Link
 from dashboards.parts import Column, State, Table, TimeChart, render_report, report_view
 from dashboards.parts.columns import FEW_SAMPLES, needed_by
@@ -162,7 +162,7 @@ class Comparison:
             both.sort(key=lambda row: -abs(row["now"][p95.key] - row["then"][p95.key]))
             return [row | {"column": p95} for row in both]
 
-        name = Column.of("endpoint", link=lambda row: self.page.link("network", is_("endpoint", row["endpoint"])))
+        name = endpoint_column(self.page)
         return self._table("endpoints", name, rows, limit=6, empty="No endpoint has enough calls in both releases.")
 
     def _sides(self, state: State, dimension: str, metrics: list[str]) -> list[Row]:

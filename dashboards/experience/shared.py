@@ -64,9 +64,21 @@ def drawn(key: str, label: str, render: Callable[[Row], str], description: str =
     return Column(key, label, description=description, render=render, sortable=False, in_csv=False)
 
 
-def clipped(text: str | None) -> SafeString:
+def clipped(text: str | None, whole: str = "") -> SafeString:
     """A long name in a cell that must stay narrow."""
-    return format_html('<span class="clipped" title="{0}">{0}</span>', text) if text else NOTHING
+    return format_html('<span class="clipped" title="{}">{}</span>', whole or text, text) if text else NOTHING
+
+
+def wrapped(text: str) -> SafeString:
+    """A row's name that breaks rather than lose its end, which tells endpoints and elements apart."""
+    return format_html('<span class="wrapped" title="{0}">{0}</span>', text)
+
+
+def endpoint_column(state: State) -> Column:
+    def link(row: Row) -> str | None:
+        return state.link("network", is_("endpoint", row["endpoint"]))
+
+    return Column.of("endpoint", link=link, render=lambda row: wrapped(row["endpoint"]))
 
 
 def moment(state: State, instant: datetime, seconds: bool = False) -> str:

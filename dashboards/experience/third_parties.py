@@ -5,7 +5,16 @@ from functools import cache, partial
 
 from django.http import HttpResponse
 
-from dashboards.experience.shared import examples_url, for_metric, held_back, is_, pinned_value, share, without
+from dashboards.experience.shared import (
+    endpoint_column,
+    examples_url,
+    for_metric,
+    held_back,
+    is_,
+    pinned_value,
+    share,
+    without,
+)
 from dashboards.parts import Breakdown, Column, State, Table, TimeChart, render_report, report_view
 from raah.stats.query import Match, Row
 
@@ -115,14 +124,11 @@ def _figures(dimension: str, row: Row, scripts: Row, pageviews: int, measuring: 
 
 
 def _details(state: State) -> dict[str, Breakdown]:
-    def endpoint_url(row: Row) -> str | None:
-        return state.link("network", is_("endpoint", row["endpoint"]))
-
     blocking = [Column.of("blocking_time", label="Blocking"), Column.of("blocking_views", label="Views")]
     unblocked = "It blocked no view in this period."
     timing = ["requests", Column.of("duration_p75", label="p75"), "error_rate", "bytes"]
     return {
         "scripts": Breakdown(state, "script", blocking, empty=unblocked),
         "pages": Breakdown(state, "page", blocking, empty=unblocked),
-        "endpoints": Breakdown(state, Column.of("endpoint", link=endpoint_url), timing),
+        "endpoints": Breakdown(state, endpoint_column(state), timing),
     }

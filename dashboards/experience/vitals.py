@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpResponse
 
 from dashboards.experience.histogram import Histogram, rating_shares
-from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, is_
+from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, is_, wrapped
 from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_column
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
 from dashboards.parts.breakdowns import rows_beside
@@ -13,6 +13,7 @@ from dashboards.parts.charts import Line
 from raah.stats.catalog import MAX_ROWS
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Row
+from raah.stats.values import value_name
 from raah.store.tables import VITALS
 
 # The vitals that a browser can blame on an element, and what that element is
@@ -85,7 +86,7 @@ def _places(state: State, vital: str, dimension: str) -> Breakdown:
             _add_elements(state, vital, dimension, rows)
 
     meaning = "The element behind most of the views that are short of good."
-    element = Column("element", "Element at fault", description=meaning, render=lambda row: clipped(row["element"]))
+    element = Column("element", "Element at fault", description=meaning, render=_element_name)
     beside = [element] * (vital in ELEMENTS) + _parts_columns(vital)
     return _ranked(state, vital, Column.of(dimension), beside, 15, extend=extend, full=True)
 
@@ -94,7 +95,8 @@ def _elements(state: State, vital: str) -> Breakdown:
     def extend(state: State, rows: list[Row]) -> None:
         _add_parts(state, vital, "target", rows)
 
-    return _ranked(state, vital, Column.of("target"), _parts_columns(vital), 8, extend=extend)
+    name = Column.of("target", render=lambda row: wrapped(value_name("target", row["target"])))
+    return _ranked(state, vital, name, _parts_columns(vital), 8, extend=extend)
 
 
 def _audience(state: State, vital: str, dimension: str) -> Breakdown:
@@ -103,6 +105,12 @@ def _audience(state: State, vital: str, dimension: str) -> Breakdown:
 
     beside = [drawn("ratings", "Ratings", ratings)]
     return _ranked(state, vital, Column.of(dimension), beside, 8)
+
+
+def _element_name(row: Row) -> str:
+    """A selector ends in the element itself, so a long one loses its start."""
+    selector = row["element"] or ""
+    return clipped(selector if len(selector) <= 24 else f"…{selector[-23:]}", selector)
 
 
 def _parts_columns(vital: str) -> list[Column]:
