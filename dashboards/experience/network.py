@@ -30,7 +30,7 @@ class Endpoints(Breakdown):
     def __init__(self, state: State, kind: str) -> None:
         label = "Endpoint" if kind == "api" else KINDS[kind].removesuffix("s")
         name = Column.of("endpoint", label=label, render=_call_name)
-        figures = ["requests", *map(_percentile, DURATIONS), Column.of("error_rate")]
+        figures = [Column.of("requests"), *map(_percentile, DURATIONS), Column.of("error_rate")]
         beside = [parts_column(PHASES), *examples_column(state, self._examples)]
         super().__init__(state, name, figures, beside=beside, extend=self._add_phases, full=True, limit=20)
         if kind == "api":

@@ -58,9 +58,8 @@ def third_parties(page: State) -> HttpResponse:
         "examples": examples_url(state, "blocking_time"),
         "held_back": held_back(page, ["request"]),
         "settings": page.link("project_settings"),
+        "details": _details(state) if chosen else None,
     }
-    if chosen:
-        context["details"] = _details(state)
     return render_report(page, "experience/third_parties.html", context)
 
 
@@ -126,7 +125,7 @@ def _figures(dimension: str, row: Row, scripts: Row, pageviews: int, measuring: 
 def _details(state: State) -> dict[str, Breakdown]:
     blocking = [Column.of("blocking_time", label="Blocking"), Column.of("blocking_views", label="Views")]
     unblocked = "It blocked no view in this period."
-    timing = ["requests", Column.of("duration_p75", label="p75"), "error_rate", "bytes"]
+    timing: list[str | Column] = ["requests", Column.of("duration_p75", label="p75"), "error_rate", "bytes"]
     return {
         "scripts": Breakdown(state, "script", blocking, empty=unblocked),
         "pages": Breakdown(state, "page", blocking, empty=unblocked),

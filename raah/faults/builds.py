@@ -22,7 +22,7 @@ def maps_in(path: Path) -> dict[str, Path]:
         file.with_suffix(""): file for file in files if file.suffix == ".map" and _is_script(file.with_suffix(""))
     }
     # Some bundlers give a map another name than its script's, and only the script tells.
-    referenced = {file: found for file in files if _is_script(file) and (found := _referenced_map(file, path))}
+    referenced = {file: named for file in files if _is_script(file) and (named := _referenced_map(file, path))}
     taken = {file.resolve() for file in referenced.values()}
     found = {script: file for script, file in by_name.items() if file.resolve() not in taken} | referenced
     if not found:

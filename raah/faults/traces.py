@@ -54,7 +54,8 @@ def trace(project: Project, release: str, stack: str) -> list[TraceFrame]:
 
 
 def _originals(frames: Sequence[Frame], found: dict[str, SourceMap]) -> dict[Frame, Original]:
-    originals, budget = {}, MAX_MAP_BYTES
+    originals: dict[Frame, Original] = {}
+    budget = MAX_MAP_BYTES
     for stored in dict.fromkeys(found.values()):
         if (budget := budget - stored.size) < 0:
             break

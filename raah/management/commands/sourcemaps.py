@@ -10,13 +10,12 @@ from raah.faults import maps
 from raah.faults.builds import maps_in
 from raah.faults.mappings import BadSourceMap
 from raah.faults.remote import RemoteMaps
+from raah.preparation import prepare
 from raah.projects.models import Project
 
 
 class LocalMaps:
     def __init__(self, project_id: str) -> None:
-        from raah.preparation import prepare
-
         prepare()
         if not (project := Project.objects.filter(public_id=project_id).first()):
             raise RaahError(
