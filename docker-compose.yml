@@ -63,7 +63,7 @@ services:
 
   clickhouse:
     <<: *server
-    image: clickhouse/clickhouse-server:26.8
+    image: clickhouse/clickhouse-server:26.8.36.3
     environment:
       CLICKHOUSE_DB: raah
       CLICKHOUSE_USER: raah

@@ -56,6 +56,7 @@ def erase(job: Job) -> dict[str, Any]:
     summaries.summarise(project)
     for export in project.jobs.filter(kind="export"):
         outbox.discard(export)
+    deletion.forget_conditions()
     # The filters may be the very thing that had to go.
     Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"filters": []})
     return {key: job.result[key] for key in ("visits", "rows")}

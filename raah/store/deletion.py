@@ -62,6 +62,11 @@ def delete_visits(project: int, first: date, last: date, visits: Sequence[int]) 
         delete_rows(table, condition, {"project": project, "first": first, "last": last})
 
 
+def forget_conditions() -> None:
+    """ClickHouse keeps the text of each finished deletion, which may name the very thing that was erased."""
+    execute("KILL MUTATION WHERE database = currentDatabase() AND is_done")
+
+
 def latest_states(project: int) -> Iterator[tuple[int, int, bytes]]:
     """What the writer remembers of a project's live traffic: each key with its latest batch and state."""
     catch_up(MEMORY)

@@ -52,7 +52,9 @@ def run(fields, body):
         with tempfile.NamedTemporaryFile() as data, session(database, {}) as engine:
             data.write(text[insert.end() :])
             data.flush()
-            engine.query(f"{insert[1].decode()} FROM INFILE '{data.name}' SETTINGS {clause} FORMAT {insert[2].decode()}")
+            engine.query(
+                f"{insert[1].decode()} FROM INFILE '{data.name}' SETTINGS {clause} FORMAT {insert[2].decode()}"
+            )
         return "", b""
     parameters = {name[6:]: value for name, value in fields.items() if name.startswith("param_")}
     named = re.search(rb"\bFORMAT (\w+)\s*$", text)

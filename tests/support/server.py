@@ -49,6 +49,7 @@ class Installation:
         self.url = f"http://127.0.0.1:{self.port}"
         self.http = httpx.Client(base_url=self.url, timeout=60, trust_env=False, verify=False)
         self.process = None
+        self.serve_options = []
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(("RAAH_", "DJANGO_"))}
         self.env = inherited | {"RAAH_DATA_DIR": str(self.data), "RAAH_GEOIP_DOWNLOAD": "false"} | environment
         if (server := os.environ.get("RAAH_TEST_CLICKHOUSE_URL")) and "RAAH_CLICKHOUSE_URL" not in environment:
@@ -73,7 +74,7 @@ class Installation:
     def start(self):
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                [*self.command, "serve", "--port", str(self.port)],
+                [*self.command, "serve", "--port", str(self.port), *self.serve_options],
                 env=self.env,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
