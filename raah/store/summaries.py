@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Min, Q, QuerySet
 from django.utils import timezone
 
 from raah.days import date_of, day_at, unix_ms
@@ -26,6 +26,8 @@ from raah.store.tables import EVENT_TABLES, VISIT_FACTS, with_visit_facts
 
 # A day is summarised this long after its end, which allows for clocks that differ between machines.
 SETTLING = timedelta(minutes=5)
+# A day that keeps getting late data is summarised again no more often than this.
+REST = timedelta(minutes=15)
 CLAIM = timedelta(minutes=30)
 # Rows times groupings in one statement, which bounds its memory.
 STATEMENT_CELLS = 2_000_000
@@ -36,8 +38,12 @@ _ROWS = "project = {project:UInt32} AND day IN {days:Array(Date)} AND origin NOT
 
 
 def summarise_due() -> None:
-    for project in Project.objects.filter(pk__in=_outdated().values("project")):
-        summarise(project)
+    rested = unix_ms(timezone.now() - REST) << _DAY_BITS
+    waiting = _outdated().filter(build__lt=rested).values_list("project").annotate(Min("day"))
+    oldest = dict(waiting)
+    for project in Project.objects.filter(pk__in=oldest):
+        if oldest[project.pk] < project.today():
+            summarise(project)
 
 
 def summarise(project: Project) -> None:

@@ -2,7 +2,7 @@ from raah.celery import every
 from raah.store import summaries
 
 
-@every(600)
+@every(30)
 def summarise_finished_days() -> None:
     summaries.summarise_due()
 
