@@ -59,6 +59,7 @@ class Custom(BaseEvent, tag=1):
 class Engagement(BaseEvent, tag=2):
     ms: int
     scroll: int | None = None
+    adds: bool = False  # `ms` is the time since the last report, not a running total
 
 
 class Vital(BaseEvent, tag=3):

@@ -3,6 +3,7 @@ from django.http import HttpResponse
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
 from dashboards.parts.dates import Dates
 from raah.stats.realtime import present
+from raah.stats.rows import has_imported_totals
 from raah.store.models import StoredDay
 
 TRAFFIC = ["visitors", "visits", "pageviews", "views_per_visit", "bounce_rate", "visit_duration"]
@@ -38,10 +39,12 @@ def overview(state: State) -> HttpResponse:
 
 
 def _top(state: State, dimension: str) -> Breakdown:
+    # Imported totals know every source's visits, but not its visitors.
+    by_visits = dimension in PANELS["Sources"].values() and has_imported_totals(state.project, state.period)
     return Breakdown(
         state,
         dimension,
-        ["visitors"],
+        ["visits" if by_visits else "visitors"],
         beside=[] if dimension == "exit_page" else BESIDE,
         more=state.link("report", dimension=dimension),
     )

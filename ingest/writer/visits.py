@@ -135,7 +135,8 @@ class Assignment:
             if event.name not in vitals or vitals[event.name].seq <= seq:
                 vitals[event.name] = Reading(seq, event.value, event.target, event.parts)
         elif type(event) is Engagement:
-            view.engaged = max(view.engaged or 0, event.ms)
+            so_far = view.engaged or 0
+            view.engaged = min(so_far + event.ms, VIEW_LIFE_MS) if event.adds else max(so_far, event.ms)
             if event.scroll is not None:
                 view.scroll = max(view.scroll or 0, event.scroll)
         self._change(key, view)

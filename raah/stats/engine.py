@@ -9,7 +9,7 @@ from raah.stats import catalog, dimensions, metrics
 from raah.stats.planner import Plan
 from raah.stats.query import Query, Result, Row
 from raah.stats.scope import Scope, shown
-from raah.stats.statement import parts_of, statement
+from raah.stats.statement import parts_of, rank, statement
 
 DEFAULT_LIMIT = 100
 
@@ -26,7 +26,7 @@ def run(query: Query) -> Result:
     if series:
         found = _series(query, scope, sql)
     elif query.dimensions:
-        found = scope.fetch(f"{sql} {_sorting(query, scope)}") if sql else []
+        found = scope.fetch(f"{sql} {_sorting(query, scope, plan)}") if sql else []
     else:
         found = ((sql and scope.fetch(sql)) or [_nothing(query)])[query.offset :]
     return Result(_rows(query, scope, found), sorted(plan.omitted_days))
@@ -45,8 +45,9 @@ def _order(query: Query) -> list[tuple[int, bool]]:
     return [*order.items(), *((index, False) for index in range(len(query.dimensions)) if index not in order)]
 
 
-def _sorting(query: Query, scope: Scope) -> str:
-    order = ", ".join(f"{index + 1} {'DESC' if descends else 'ASC'}" for index, descends in _order(query))
+def _sorting(query: Query, scope: Scope, plan: Plan) -> str:
+    ranks = [rank(name, plan.reads) for name in (*query.dimensions, *query.metrics)]
+    order = ", ".join(f"{ranks[at] or at + 1} {'DESC' if descends else 'ASC'}" for at, descends in _order(query))
     limit, offset = scope.bind(query.limit or DEFAULT_LIMIT, "UInt32"), scope.bind(query.offset, "UInt32")
     return f"ORDER BY {order} LIMIT {limit} OFFSET {offset}"
 

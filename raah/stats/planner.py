@@ -42,6 +42,7 @@ class Read:
     values: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL
     by_day: bool = False  # distinct counts are taken on each day
     entries_suffice: bool = False
+    gaps: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL for the rows that do not know it
 
 
 class _Day(NamedTuple):
@@ -58,7 +59,7 @@ class Plan:
     def __init__(self, scope: Scope, parts: Sequence[Part]) -> None:
         self._scope = scope
         self._reads: dict[tuple[str, ...], Read] = {}
-        self.omitted_days: set[date] = set()
+        self._omitted: dict[Family, set[date]] = defaultdict(set)
         stored = StoredDay.objects.filter(
             project=scope.project.pk,
             table__in={part.family.table.name for part in parts},
@@ -72,23 +73,30 @@ class Plan:
     def reads(self) -> list[Read]:
         return list(self._reads.values())
 
+    @property
+    def omitted_days(self) -> set[date]:
+        return set().union(*self._omitted.values())
+
     def _add(self, part: Part, days: list[_Day]) -> None:
+        # A day without its conversions must not count among the chances of one.
+        days = [day for day in days if day.day not in self._omitted[part.family]]
         columns = columns_of(part.family, part.filters, part.dimensions)
         answers = {layout: self._grouping(part, columns, layout) for layout in {day.layout for day in days}}
-        builds: dict[Grouping, list[_Day]] = defaultdict(list)
+        builds: dict[tuple[Grouping, frozenset[str]], list[_Day]] = defaultdict(list)
         raw: list[date] = []
         for day in days:
             usable = day.summarised_revision == day.revision and day.day not in self._scope.span.partial_days
             grouping = answers[day.layout] if usable else None
             if grouping is not None:
-                builds[grouping].append(day)
+                builds[grouping, groupings_in(day.layout)[grouping]].append(day)
             elif day.sealed:
-                self.omitted_days.add(day.day)
+                self._omitted[part.family].add(day.day)
             else:
                 raw.append(day.day)
-        for grouping, summarised in builds.items():
+        for (grouping, held), summarised in builds.items():
             read = self._read(part, self._summary(part, grouping, summarised), raw=False)
             read.values |= part.measures
+            read.gaps |= _gaps(part, held) if held else {}
         if raw:
             self._add_raw(part, columns, raw)
 
@@ -109,7 +117,10 @@ class Plan:
     def _grouping(self, part: Part, columns: frozenset[str], layout: str) -> Grouping | None:
         """The first of a day's groupings that gives exactly what its raw rows would."""
         needed = columns - {"day"}
-        candidates: Iterable[Grouping] = (one for one in groupings_in(layout) if needed <= one)
+        asked = set(part.measures.values()) - {part.family.presence} or {part.family.presence}
+        candidates: Iterable[Grouping] = (
+            one for one, held in groupings_in(layout).items() if needed <= one and (not held or held & asked)
+        )
         if _counts_distinct(part.family.table, part.measures.values()):
             # No two of a day's summary rows may be added up, so each key must be kept or held to one value.
             kept = [name for name in (*part.dimensions, *pinned(part.filters)) if not dimensions.find(name).made_from]
@@ -128,6 +139,15 @@ class Plan:
             *self._scope.conditions(part.family, part.filters, part.dimensions),
         ]
         return f"{SUMMARY_TABLES[part.family.table].name} WHERE {' AND '.join(conditions)}"
+
+
+def _gaps(part: Part, held: frozenset[str]) -> dict[str, str]:
+    measures = MEASURES[part.family.table]
+    return {
+        alias: f"{name} = 0" if name in held else "true"
+        for alias, name in part.measures.items()
+        if name not in held or measures[name].distinct
+    }
 
 
 def _counts_distinct(table: Table, measures: Iterable[str]) -> bool:

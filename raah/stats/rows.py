@@ -9,8 +9,10 @@ from raah.projects.models import Project
 from raah.stats.query import Period
 from raah.stats.scope import Scope
 from raah.stats.timeline import Span
+from raah.store.groupings import HOLDS
 from raah.store.models import StoredDay
 from raah.store.table import Table
+from raah.store.tables import ACTIONS
 
 
 def instant(ms: int) -> datetime:
@@ -24,6 +26,10 @@ def raw_days(project: Project, table: Table, period: Period | None = None) -> li
 
 def purged_days(project: Project, table: Table, period: Period) -> list[date]:
     return list(_days(project, table, period).filter(sealed=True).values_list("day", flat=True))
+
+
+def has_imported_totals(project: Project, period: Period) -> bool:
+    return _days(project, ACTIONS, period).filter(sealed=True, layout__contains=HOLDS).exists()
 
 
 def newest_first(project: Project, period: Period, table: Table) -> Iterator[Scope]:

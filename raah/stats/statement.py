@@ -30,8 +30,9 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
     """Selects the query's dimensions, then its metrics, unsorted."""
     types = {alias: MEASURES[part.family.table][name].type for part in parts for alias, name in part.measures.items()}
     keys = _keys(query, query.dimensions)
-    formulas = [_formula(query, metrics.find(name)) for name in query.metrics]
-    measured = " UNION ALL ".join(_select(query, read, types) for read in reads)
+    gaps = _gaps(reads)
+    formulas = [_unless_unknown(query, metrics.find(name), gaps) for name in query.metrics]
+    measured = " UNION ALL ".join(_select(query, read, types, gaps) for read in reads)
     sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({measured})"
     if keys:
         sql += f" GROUP BY {', '.join(keys)}"
@@ -41,6 +42,18 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
         # Unlike HAVING, QUALIFY lets a window function see the rows that it drops.
         sql += f" {'QUALIFY' if _spreads_chances(query) else 'HAVING'} {present}"
     return sql
+
+
+def rank(name: str, reads: list[Read]) -> str:
+    """What to sort by in place of a count that imported totals do not know for every row; else empty."""
+    metric = metrics.METRICS.get(name)
+    if (
+        not metric
+        or metric.shape != "count"
+        or (alias := _alias(metric.family, metric.measures[0])) not in _gaps(reads)
+    ):
+        return ""
+    return f"sum(if({alias}_gap, {_alias(metric.family, metric.family.presence)}, {alias}))"
 
 
 def percentile(sketch: str, level: float) -> str:
@@ -64,14 +77,26 @@ def _keys(query: Query, names: Iterable[str]) -> list[str]:
     return [f"k{query.dimensions.index(name)}" for name in names]
 
 
-def _select(query: Query, read: Read, types: dict[str, str]) -> str:
+def _gaps(reads: list[Read]) -> list[str]:
+    return sorted({alias for read in reads for alias in read.gaps})
+
+
+def _select(query: Query, read: Read, types: dict[str, str], gaps: list[str]) -> str:
     keys = [f"{read.keys.get(name, repr(''))} AS k{index}" for index, name in enumerate(query.dimensions)]
     values = [
         f"{read.values.get(alias) or f'defaultValueOfTypeName({kind!r})'} AS {alias}" for alias, kind in types.items()
     ]
+    values += [f"toBool({read.gaps.get(alias, 'false')}) AS {alias}_gap" for alias in gaps]
     sql = f"SELECT {', '.join(keys + values)} FROM {read.source}{' AND entry' * read.entries_suffice}"
     groups = _keys(query, read.keys) + ["day"] * read.by_day
     return f"{sql} GROUP BY {', '.join(groups)}" if read.raw and groups else sql
+
+
+def _unless_unknown(query: Query, metric: Metric, gaps: list[str]) -> str:
+    """A row with a day that does not know a measure has no figure, rather than one that is too low."""
+    used = [_alias(metric.family, name) for name in metric.measures] + [_CHANCES] * (metric.name == "conversion_rate")
+    unknown = " OR ".join(f"max({alias}_gap)" for alias in gaps if alias in used)
+    return f"if({unknown}, NULL, {_formula(query, metric)})" if unknown else _formula(query, metric)
 
 
 def _formula(query: Query, metric: Metric) -> str:

@@ -1,6 +1,6 @@
 """The combinations of columns by which each finished day is summarised, and the tables that hold the summaries."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import combinations
 
@@ -10,6 +10,7 @@ from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, TEXT, VIEWS, 
 
 Grouping = frozenset[str]
 TOTAL: Grouping = frozenset()
+HOLDS = "="  # in a layout, between a grouping and its measures
 
 _PAGE = ["hostname", "page", "route", "release"]
 # Whatever row of the overview becomes its filter, a pair answers for each of the other panels.
@@ -65,9 +66,18 @@ def layout_of(groupings: Iterable[Grouping]) -> str:
     return " ".join(map(grouping_name, groupings))
 
 
+def imported_layout_of(held: Mapping[Grouping, Iterable[str]]) -> str:
+    """The layout of another product's totals, which hold only some measures. A distinct count of 0 there is unknown."""
+    return " ".join(f"{grouping_name(one)}{HOLDS}{'+'.join(sorted(measures))}" for one, measures in held.items())
+
+
 @lru_cache(maxsize=64)
-def groupings_in(layout: str) -> tuple[Grouping, ...]:
-    return tuple(TOTAL if name == "total" else frozenset(name.split(",")) for name in layout.split())
+def groupings_in(layout: str) -> Mapping[Grouping, frozenset[str]]:
+    """Each grouping with the measures that it holds, which only imported totals name."""
+    return {
+        TOTAL if name == "total" else frozenset(name.split(",")): frozenset(filter(None, measures.split("+")))
+        for name, _, measures in (entry.partition(HOLDS) for entry in layout.split())
+    }
 
 
 def _summary_table(table: Table) -> Table:
