@@ -14,7 +14,7 @@ demo: install
 
 test: lint
 	tools/install-programs chromium redis-server pg_ctlcluster=postgresql
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 test-frameworks: develop
 	tools/install-programs chromium nginx

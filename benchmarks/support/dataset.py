@@ -1,6 +1,5 @@
 """An installation that holds the synthetic traffic, with a user signed in."""
 
-import hashlib
 import html
 import json
 import re
@@ -20,20 +19,14 @@ TODAY = datetime.now(UTC).date()
 FINISHED = {"from": str(TODAY - timedelta(30)), "to": str(TODAY - timedelta(1))}
 LIVE = {"from": str(TODAY - timedelta(29)), "to": str(TODAY)}
 
-_SHAPED_BY = [
-    "benchmarks/support/synthetic.py",
-    *(f"raah/store/{name}.py" for name in ("tables", "measures", "groupings")),
-]
+# Raise it after a change to the synthetic traffic or to the groupings, so that kept installations are made anew.
+EDITION = 1
 _LOADS_ITSELF = re.compile(r'<[^>]*\bhx-trigger="(?:load|intersect|revealed)[^>]*>')
-
-
-def version() -> str:
-    return f"{TODAY}-{hashlib.sha256(b''.join((ROOT / name).read_bytes() for name in _SHAPED_BY)).hexdigest()[:8]}"
 
 
 class Dataset(Installation):
     def __init__(self, folder: Path, page_views: int) -> None:
-        made = cached(f"installation-{page_views}", version(), lambda target: _make(target, page_views))
+        made = cached(f"installation-{page_views}", f"{TODAY}-{EDITION}", lambda target: _make(target, page_views))
         super().__init__(folder)
         shutil.copytree(made / "data", self.data, symlinks=True)
         self.site = LiveProject(self, "example.com", **json.loads((made / "project.json").read_text()))
