@@ -1,0 +1,3 @@
+export default function Crash() {
+  throw new Error("The page crashed");
+}
