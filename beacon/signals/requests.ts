@@ -68,17 +68,19 @@ export const beginRequest = (address: unknown, method: string, note: Call["note"
   };
 };
 
-/** Takes the entry that fits best: calls to one address, as in GraphQL, often overlap. */
-const claimEntry = ({ url, start }: Call, end: number) => {
-  const distance = (entry: PerformanceResourceTiming) =>
-    Math.abs(entry.startTime - start) + Math.abs(entry.responseEnd - end);
-  let best: PerformanceResourceTiming | undefined;
-  for (const entry of entries) {
-    const fits = entry.startTime > start - 2 && entry.startTime < end + 2 && withoutFragment(entry.name) === url;
-    if (fits && (!best || distance(entry) < distance(best))) best = entry;
-  }
-  if (best) entries.splice(entries.indexOf(best), 1);
-  return best;
+/** How badly an entry fits a call. Its start says the most: a busy page hears of a request's end late. */
+const misfit = ({ url, start, end = now() }: Call, entry: PerformanceResourceTiming) =>
+  entry.startTime > start - 2 && entry.startTime < end + 2 && withoutFragment(entry.name) === url
+    ? 10 * Math.abs(entry.startTime - start) + Math.abs(entry.responseEnd - end)
+    : Infinity;
+
+/** Calls to one address, as in GraphQL, often overlap. A call takes its best entry, unless that fits another better. */
+const claimEntry = (call: Call) => {
+  const misfits = entries.map((entry) => misfit(call, entry));
+  const least = Math.min(...misfits);
+  const index = misfits.indexOf(least);
+  const isRival = (other: Call) => !other.entry && misfit(other, entries[index] as PerformanceResourceTiming) < least;
+  return least < Infinity && ![...calls].some(isRival) ? entries.splice(index, 1)[0] : undefined;
 };
 
 const finish = (call: Call, end: number) => {
@@ -106,7 +108,7 @@ const sweep = (hiding?: boolean) => {
   for (const call of calls) {
     const { end, outcome } = call;
     if (end) {
-      call.entry ??= claimEntry(call, end);
+      call.entry ??= claimEntry(call);
       const wait = call.entry || !outcome || outcome === CANCELLED ? HOLD : BODY_WAIT;
       if (now() - end >= wait || (hiding && outcome)) finish(call, end);
       else sweepSoon();

@@ -209,6 +209,36 @@ def test_operations_at_one_address_keep_their_own_times(visit, site):
     assert "Old" in events
 
 
+def test_a_busy_page_does_not_mix_up_requests_to_one_address(visit, site):
+    site.add("/graphql", lambda request: Reply(request.body))
+    visit.open().run("""async () => {
+        const ask = operation => fetch("/graphql", {method: "POST", body: operation, raah: {operation}}).then(r => r.text());
+        await Promise.all(["a", "bb", "ccc"].map(operation => [ask(operation), spin(40)][0]));
+    }""")
+    visit.run("observed('resource', () => performance.getEntriesByName(`${origin}/graphql`).length === 3)")
+
+    assert {e["operation"]: e["bytes"] for e in visit.collect("request", 3, kind="api")} == {"a": 1, "bb": 2, "ccc": 3}
+
+
+def test_a_slow_download_is_timed_to_its_last_byte_beside_a_quick_one(visit, site, collector):
+    quick_one_reported = threading.Event()
+
+    def slowly():
+        yield b"sl"
+        quick_one_reported.wait(30)
+        yield b"ow"
+
+    site.add("/file", lambda request: Reply(slowly() if request.body else "x", delay=0.05))
+    visit.open().run("void ['slow', ''].map(body => fetch('/file', {method: 'POST', body}).then(r => r.text()))")
+    collector.wait("request", kind="api")
+    quick_one_reported.set()
+    visit.run("observed('resource', entry => entry.encodedBodySize === 4)")
+    quick, slow = visit.collect("request", 2, kind="api")
+
+    assert (quick["bytes"], slow["bytes"]) == (1, 4)
+    assert slow["download"] > 1000
+
+
 def test_requests_that_went_around_the_wrappers_are_reported_once(visit, site):
     visit.open(head="<script>const copy = fetch; fetch('/early').then(r => r.text())</script>")
     visit.run("copy('/copied').then(r => r.text())")

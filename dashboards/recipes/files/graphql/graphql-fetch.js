@@ -5,12 +5,10 @@ export async function graphqlFetch(url, options) {
       : new URL(url, location.href).searchParams.get("operationName");
   const raah = { operation };
   const response = await fetch(url, { ...options, raah });
-  // Only JSON is looked at, and from a copy, so the client never waits and a stream is left alone.
+  // Only JSON is read, and from a copy, so a stream or a subscription is left alone.
   if (response.headers.get("Content-Type")?.includes("json")) {
-    response.clone().json().then(
-      (result) => (raah.failed = Boolean(result?.errors?.length)),
-      () => {},
-    );
+    const result = await response.clone().json().catch(() => null);
+    raah.failed = Boolean(result?.errors?.length);
   }
   return response;
 }
