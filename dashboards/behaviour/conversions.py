@@ -12,6 +12,7 @@ from dashboards.parts.dates import Dates
 from raah.stats import dimensions
 from raah.stats.conversions import property_names
 from raah.stats.query import Match, Row
+from raah.stats.values import percent
 
 PANELS = {
     "Where they came from": {"Sources": "source", "Campaigns": "utm_campaign", "Entry pages": "entry_page"},
@@ -52,12 +53,12 @@ def _detail(page: State, match: Match, context: dict[str, Any]) -> HttpResponse:
             state.rows(["visits", "visitors", times], dates=dates),
             everyone.rows(["visits"], dates=dates),
         )
-        return row | {"rate": _rate(row, all_visits)}
+        return row | {"rate": percent(row["visits"], all_visits["visits"])}
 
     def split(dimension: str) -> Breakdown:
         def add_rates(_: State, rows: list[Row]) -> None:
             for row, all_visits in zip(rows, rows_beside(everyone, [dimension], rows, ["visits"]), strict=True):
-                row["rate"] = _rate(row, all_visits)
+                row["rate"] = percent(row["visits"], all_visits["visits"])
 
         return Breakdown(state, dimension, [CONVERTED], beside=[RATE], extend=add_rates)
 
@@ -86,7 +87,3 @@ def _properties(state: State) -> list[Tabs]:
         for name in names
     }
     return [Tabs(state, "properties", "Properties", tables)] if tables else []
-
-
-def _rate(converted: Row, everyone: Row) -> float | None:
-    return 100 * converted["visits"] / everyone["visits"] if everyone["visits"] else None

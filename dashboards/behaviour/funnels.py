@@ -14,6 +14,7 @@ from dashboards.parts import Column, Part, Share, State, Table, format_value, re
 from raah.projects.access import Role
 from raah.stats.funnels import COMPARED_VITALS, SAMPLED_VISITS, VISIT_DIMENSIONS, FunnelQuery, count, experience
 from raah.stats.query import Match, Row
+from raah.stats.values import percent
 
 MET = [
     *(Column.of(f"{vital}_p75") for vital in COMPARED_VITALS),
@@ -135,4 +136,4 @@ def _split_table(state: State, query: FunnelQuery, names: list[str], dimension: 
 
 
 def _share(part: int, whole: int) -> str:
-    return format_value(100 * part / whole if whole else None, "percent")
+    return format_value(percent(part, whole), "percent")

@@ -12,6 +12,7 @@ from dashboards.parts.dates import Dates
 from raah.projects.access import Role
 from raah.stats.conversions import count_goals
 from raah.stats.query import Match, Row
+from raah.stats.values import percent
 
 CONVERSIONS = Column("visits", "Conversions", "count", "Visits that met the goal, each counted once.", better="higher")
 RATE = Column("rate", "Conversion rate", "percent", "Conversions, as a share of all visits.", better="higher")
@@ -30,10 +31,8 @@ class GoalTable(Table):
 
     def _ranked(self) -> list[Row]:
         (everyone,) = self.state.rows(["visits"])
-        rows = sorted(self._counted(self.state.dates), key=lambda row: -row["visits"])
-        return [
-            row | {"rate": 100 * row["visits"] / everyone["visits"] if everyone["visits"] else None} for row in rows
-        ]
+        rows = sorted(self._counted(self.state.dates), key=lambda row: -(row["visits"] or 0))
+        return [row | {"rate": percent(row["visits"], everyone["visits"])} for row in rows]
 
     def _counted(self, dates: Dates) -> list[Row]:
         state = self.state
@@ -70,17 +69,15 @@ def goals(page: State) -> HttpResponse:
 
 def revenue_table(state: State) -> Table | None:
     rows = state.narrowed(Match("currency", "is_not", (None,))).rows(["revenue", "events"], ["currency"])
+    for row in rows:
+        row["mean"] = row["revenue"] and row["events"] and row["revenue"] / row["events"]
     columns: list[str | Column] = [
         "currency",
         "revenue",
         Column.of("events", label="Payments"),
         Column("mean", "Average", "money"),
     ]
-    return (
-        Table(state, "revenue", columns, [row | {"mean": row["revenue"] / row["events"]} for row in rows])
-        if rows
-        else None
-    )
+    return Table(state, "revenue", columns, rows) if rows else None
 
 
 class GoalForm(forms.ModelForm):

@@ -73,7 +73,7 @@ def _lists(project: Project, dates: Dates) -> dict[str, Sequence[tuple[str, str]
         ]
     goals = list(project.goals.all())
     counts = count_goals(project, dates.period, [goal.match for goal in goals]).rows
-    ranked = sorted(zip(goals, counts, strict=True), key=lambda pair: -pair[1]["visits"])[:LISTED]
+    ranked = sorted(zip(goals, counts, strict=True), key=lambda pair: -(pair[1]["visits"] or 0))[:LISTED]
     return lists | {
         "Goals, by conversions": [(goal.name, format_value(row["visits"], "count")) for goal, row in ranked]
     }

@@ -16,6 +16,11 @@ def format_value(value: Any, unit: str) -> str:
     return UNKNOWN if value is None else _FORMATS.get(unit, str)(value)
 
 
+def percent(part: float | None, whole: float | None) -> float | None:
+    """Unknown if either is, as a count can be on a day of imported totals."""
+    return 100 * part / whole if part is not None and whole else None
+
+
 def value_name(dimension: str, value: Any) -> str:
     if value is None:
         return "(none)" if dimension.startswith(_OPTIONAL) else "(unknown)"

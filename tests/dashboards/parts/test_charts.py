@@ -1,11 +1,10 @@
-import html
 import json
-import re
 
 import pytest
 
 from dashboards.parts import State, TimeChart
 from raah.projects.access import Access, Role
+from raah.stats.query import Match
 from tests.support.pages import url_of
 from tests.support.traffic import IPHONE, PAGEVIEW, line, load, vital
 
@@ -21,9 +20,19 @@ def state(rf, project, store):
     return State(request, project, "visitors")
 
 
+def data_of(chart):
+    return json.loads(chart.context()["data"])
+
+
 def lines_of(chart):
-    data = json.loads(html.unescape(re.search(r'data-chart="([^"]*)"', str(chart))[1]))
-    return {series["label"]: series["values"][:3] for series in data["series"]}
+    return {series["label"]: series["values"][:3] for series in data_of(chart)["series"]}
+
+
+def test_explain_is_offered_with_the_metric_and_every_filter_of_the_chart(state):
+    explain, _ = data_of(TimeChart(state.narrowed(Match("page", "is", ("/",))), "chart", ["lcp_p75"]))["actions"]
+    assert explain["url"] == url_of(
+        "explain", state.project, query={"filter": '["page","is",["/"]]', "metric": "lcp_p75"}
+    )
 
 
 def test_a_line_for_each_metric(state):
