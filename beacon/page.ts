@@ -17,6 +17,9 @@ export const later = (work: () => void, ms?: number) => setTimeout(() => attempt
 export const listen = <Type extends Event>(type: string, handle: (event: Type) => void, target: EventTarget = window) =>
   target.addEventListener(type, (event) => attempt(() => handle(event as Type)), { capture: true, passive: true });
 
+/** Absent in older browsers, where the name may be an element's id instead. */
+export const navigationApi = window.navigation?.currentEntry && window.navigation;
+
 export const isHidden = () => document.visibilityState === "hidden";
 
 /** The last moment that a page can count on. Browsers differ in which of the two events comes first. */

@@ -1,4 +1,4 @@
-import { attempt, later, listen, now, wrap } from "../page";
+import { attempt, later, listen, navigationApi, now, wrap } from "../page";
 import { report, sendAt } from "../send";
 import { isOn } from "../tag";
 import { bare, pageKey, pageUrl } from "../urls";
@@ -75,8 +75,7 @@ export const watchPageviews = () => {
   });
   listen("popstate", currentView);
   // The Navigation API also tells of routers that took their copy of pushState before this script ran.
-  const { navigation } = window as { navigation?: EventTarget };
-  if (navigation?.addEventListener) return listen("currententrychange", currentView, navigation);
+  if (navigationApi) return listen("currententrychange", currentView, navigationApi);
   for (const method of ["pushState", "replaceState"] as const) {
     wrap(history, method, (call) => {
       const result = call();

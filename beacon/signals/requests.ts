@@ -1,6 +1,6 @@
 // Joins what the wrappers saw of a request (method, status) with the browser's timing entry for it (phases, size).
 import { cap } from "../cap";
-import { later, listen, now, observe, onHide } from "../page";
+import { later, listen, navigationApi, now, observe, onHide } from "../page";
 import { report } from "../send";
 import { ingestUrl } from "../tag";
 import { bare } from "../urls";
@@ -35,6 +35,8 @@ const admit = cap("request", 300);
 const entries: PerformanceResourceTiming[] = [];
 /** An entry that starts before this time may be that of a call which is no longer, or never was, in `calls`. */
 let forgottenUntil = 0;
+/** When the visitor last set out for another document. */
+let leavingAt = 0;
 let sweepDue = false;
 
 const isWanted = (url: string) => url.startsWith("http") && url !== ingestUrl && !ROUTER_DATA.test(url);
@@ -63,7 +65,7 @@ export const beginRequest = (address: unknown, method: string, note: Call["note"
   calls.add(call);
   return (outcome: number) => {
     call.end ??= now();
-    call.outcome ??= outcome;
+    call.outcome ??= !outcome && call.start < leavingAt ? CANCELLED : outcome;
     sweepSoon();
   };
 };
@@ -94,7 +96,8 @@ const finish = (call: Call, end: number) => {
     kind: "api",
     url: bare(call.url),
     duration: span(start, end),
-    ...(entry && requestEvent("api", entry)),
+    // The entry of a failed request has made-up times in Firefox.
+    ...(entry && outcome && requestEvent("api", entry)),
     method: call.method,
     status: outcome === OPAQUE ? undefined : outcome,
     operation: note?.operation,
@@ -104,11 +107,16 @@ const finish = (call: Call, end: number) => {
 };
 
 const sweep = (hiding?: boolean) => {
+  // A call that lost its best entry to another tries again.
+  for (let left = 0; left !== entries.length; ) {
+    left = entries.length;
+    for (const call of calls) if (call.end) call.entry ??= claimEntry(call);
+  }
+
   const open = new Set<string | undefined>();
   for (const call of calls) {
     const { end, outcome } = call;
     if (end) {
-      call.entry ??= claimEntry(call);
       const wait = call.entry || !outcome || outcome === CANCELLED ? HOLD : BODY_WAIT;
       if (now() - end >= wait || (hiding && outcome)) finish(call, end);
       else sweepSoon();
@@ -131,7 +139,14 @@ export const watchRequests = () => {
     entries.push(entry);
     sweepSoon();
   });
-  // Browsers fail the requests that a navigation cuts off just as if the network had.
+  // Browsers fail the requests that a navigation cuts off just as if the network had. Chromium does so as the page
+  // goes, and is spared the listener that would delay its navigations; others do so as the navigation starts.
+  const leaving = () => {
+    leavingAt = now();
+  };
+  if (!("chrome" in window)) listen("beforeunload", leaving);
+  if (navigationApi)
+    listen<NavigateEvent>("navigate", (event) => event.destination.sameDocument || leaving(), navigationApi);
   listen("pagehide", () => {
     for (const call of calls) call.outcome ||= CANCELLED;
   });

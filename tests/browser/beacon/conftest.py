@@ -33,10 +33,20 @@ class Visit:
     def __init__(self, page, site, collector):
         self.page, self.site, self.collector = page, site, collector
         self.run = page.evaluate
-        self.warnings, self.crashes = [], []
+        self._warnings, self._crashes = [], []
         self._marks = itertools.count()
-        page.on("console", lambda message: message.type == "warning" and self.warnings.append(message.text))
-        page.on("pageerror", lambda error: self.crashes.append(error.message))
+        page.on("console", lambda message: message.type == "warning" and self._warnings.append(message.text))
+        page.on("pageerror", lambda error: self._crashes.append(error.message))
+
+    @property
+    def warnings(self):
+        self.run("0")  # Playwright hands over events only during a call
+        return self._warnings
+
+    @property
+    def crashes(self):
+        self.run("0")
+        return self._crashes
 
     def open(self, body="<h1>Hello</h1>", *, path="/", tag="", head="", host="example.com", **options):
         self.site.add("*", f"<!doctype html>{HELPERS}{head}{self.collector.tag(tag)}<body>{body}")

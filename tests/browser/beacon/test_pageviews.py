@@ -2,7 +2,7 @@ import pytest
 
 from tests.support.browser import launch, wait_for
 
-NO_NAVIGATION_API = "<script>delete window.navigation</script>"
+NO_NAVIGATION_API = "<script>delete window.navigation</script><nav id=navigation></nav>"
 
 
 @pytest.mark.parametrize("head", ["", NO_NAVIGATION_API], ids=["navigation-api", "history-wrappers"])

@@ -162,6 +162,23 @@ def test_a_request_that_a_navigation_cuts_off_is_not_reported(visit, site, colle
     assert collector.events("request", kind="api") == []
 
 
+def test_nor_is_one_that_fails_as_a_slow_navigation_starts(visit, site):
+    """Firefox and Safari fail such requests at once. Here the server does, and the page stays."""
+    left = threading.Event()
+    site.add("/cut", lambda request: left.wait(30) and Reply(status=0))
+    site.add("/stay", lambda request: left.set() or Reply(status=204))
+    site.add("/broken", status=0)
+    visit.open().run("""async () => {
+        const cut = fetch("/cut").catch(() => {});
+        await painted();
+        location = "/stay";
+        await cut;
+        await fetch("/broken").catch(() => {});
+    }""")
+
+    assert list(by_path(visit.collect("request", kind="api"))) == ["/broken"]
+
+
 def test_a_fault_in_the_beacon_leaves_requests_alone(visit, site):
     site.add("/api", "fine")
     visit.open(head=XHR).run("""() => {
