@@ -12,9 +12,9 @@ from functools import partial
 import msgspec
 
 from ingest.buffers import Batch, Buffer
-from ingest.hit import Hit, decode_hit
+from ingest.hit import Hit, decode_hit, encode_hit
 from ingest.writer.memory import LiveMemory
-from ingest.writer.visits import Assignment
+from ingest.writer.visits import MISTAKES, Assignment
 from raah.days import date_of, day_at
 from raah.store import freshness, ledger
 from raah.store.ledger import DayKey
@@ -26,8 +26,6 @@ PAUSE_SECONDS = 0.5
 # The memory is loaded anew this often, which clears its filter of expired keys.
 MEMORY_SECONDS = 6 * 3600
 PROGRESS_SECONDS = 2
-# What a mistake in the rules, or in a hit, raises. Anything else may pass, and is tried again.
-_PERMANENT = (RowsRefused, ArithmeticError, LookupError, TypeError, ValueError)
 
 
 class Writer:
@@ -70,13 +68,13 @@ class Writer:
             finally:
                 ledger.outdate(_finished(days, hits))
             saved = memory.save(assignment.changed, batch.number, batch.token)
-        except _PERMANENT as error:
+        except (RowsRefused, *MISTAKES) as error:
             log.exception("A batch of %d requests cannot be stored, and is set aside.", len(batch.entries))
             self._buffer.set_aside(batch.entries, repr(error)[:500])
         else:
-            if unreadable:
-                log.error("%d buffered requests cannot be read, and are set aside.", len(unreadable))
-                self._buffer.set_aside(unreadable, "unreadable")
+            if unusable := unreadable + list(map(encode_hit, assignment.failed)):
+                log.error("%d buffered requests cannot be used, and are set aside.", len(unusable))
+                self._buffer.set_aside(unusable, "unusable")
         try:
             self._buffer.finish(self._shard, batch)
         except BaseException:

@@ -1,5 +1,6 @@
 """Assigns events to views and visits, as docs/definitions.md says. The same hits and states give the same rows."""
 
+import logging
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import cast
@@ -12,6 +13,10 @@ from ingest.writer.states import Anchor, Reading, State, Traits, View, Visit, Vi
 from raah.days import day_at
 from raah.store.tables import VISIT_NUMBER_BITS
 
+log = logging.getLogger(__name__)
+
+# What a mistake in the rules, or in a hit, raises. Trying again would not help.
+MISTAKES = (ArithmeticError, LookupError, TypeError, ValueError)
 IDLE_MS = 30 * 60_000
 VIEW_LIFE_MS = 24 * 3_600_000
 # An event without a view finds its page among this many that its visitor saw last.
@@ -31,8 +36,15 @@ class Assignment:
         self.changed: dict[int, State] = {}
         self._states = _recall(hits, memory, batch)
         self._measured: dict[int, View] = {}
+        self.failed: list[Hit] = []
         for hit in hits:
-            self._take(hit)
+            try:
+                self._take(hit)
+            except MISTAKES:
+                if origin:  # An import is whole or absent.
+                    raise
+                log.exception("A request cannot be assigned to a visit.")
+                self.failed.append(hit)
         for view in self._measured.values():
             self._write_view(view)
 

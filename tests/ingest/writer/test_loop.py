@@ -48,6 +48,14 @@ def test_an_unreadable_entry_costs_no_other(store, buffer, project):
     assert (buffer.check(), buffer.set_aside_count(), total(project, "pageviews")) == (0, 1, 1)
 
 
+def test_a_hit_that_cannot_be_assigned_costs_no_other(store, buffer, project):
+    hits = hits_of(project, [line("10:00", who=who) for who in range(3)])
+    hits[1].time = 2**62
+    fill(buffer, hits)
+    Writer(buffer).drain()
+    assert (buffer.check(), buffer.set_aside_count(), total(project, "pageviews")) == (0, 1, 2)
+
+
 def test_a_batch_that_clickhouse_refuses_is_set_aside_and_blocks_nothing(store, buffer, project):
     bad, good = hits_of(project, [line("10:00", "/", custom("Buy")), line("10:01")])
     bad.events[0].amount = 1e300
