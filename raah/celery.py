@@ -17,7 +17,6 @@ app.add_defaults(
         "task_ignore_result": True,
         "worker_hijack_root_logger": False,
         "worker_enable_remote_control": False,
-        "beat_scheduler": "celery.beat:Scheduler",
     }
 )
 app.autodiscover_tasks()

@@ -75,6 +75,10 @@ def deliver(job: Job, target: Path) -> int:
             os.fsync(file.fileno())
         draft.replace(target)
         return size
+    except OSError as error:
+        # Or the system page would count it as the latest backup.
+        Job.objects.filter(pk=job.pk).update(state=Job.State.FAILED, error=f"{target} could not be written: {error}")
+        raise
     finally:
         discard(job)
         with suppress(OSError):

@@ -1,6 +1,6 @@
 """Celery's worker and scheduler, as threads. In one process they talk through memory, and otherwise through Redis."""
 
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from django.conf import settings
 
 from raah.celery import app
@@ -47,7 +47,7 @@ def _work() -> float:
 
 
 def _schedule() -> float:
-    Service(app, max_interval=1).start()
+    Service(app, max_interval=1, scheduler_cls=Scheduler).start()
     return 1
 
 
