@@ -13,8 +13,9 @@ TOTAL: Grouping = frozenset()
 HOLDS = "="  # in a layout, between a grouping and its measures
 
 _PAGE = ["hostname", "page", "route", "release"]
-# Whatever row of the overview becomes its filter, a pair answers for each of the other panels.
-_OVERVIEW = ["page", "source", "channel", "country", "device", "browser", "os"]
+# Whatever row of the overview becomes its filter, a pair answers for each of the other panels. The summaries
+# are sorted by these, from few values to many, so that a filter on either of a pair finds its rows by the index.
+_OVERVIEW = ["device", "os", "channel", "browser", "country", "source", "page"]
 
 
 def _each(columns: Iterable[str], *, beside: str = "") -> list[Grouping]:
@@ -34,14 +35,12 @@ GROUPINGS: dict[Table, list[Grouping]] = {
         *_each(["country region", "country city", "browser browser_version"]),
         *_pairs(_OVERVIEW),
     ],
+    # Sketches are large, so there are fewer of these.
     VIEWS: [
         TOTAL,
-        *_each(
-            [*_PAGE, "entry_page", "source", "channel", "utm_campaign", "country", "isp", "device", "browser", "os"]
-        ),
-        *_each(["page", "route"], beside="device"),
-        *(one for vital in ("lcp", "inp", "cls") for one in _each(["", "page", "route"], beside=f"{vital}_target")),
-        *_pairs(column for column in _OVERVIEW if column != "page"),
+        *_each(["hostname", "route", "release", "utm_campaign", *_OVERVIEW]),
+        *_each(["route", "browser", "country", "page"], beside="device"),
+        *_each(["lcp_target", "inp_target", "cls_target"], beside="route"),
     ],
     REQUESTS: [
         TOTAL,
@@ -55,6 +54,12 @@ GROUPINGS: dict[Table, list[Grouping]] = {
         *_each(["error_group release"]),
     ],
 }
+
+
+def measures_of(table: Table, grouping: Grouping) -> tuple[str, ...]:
+    """A visit's own measures mean nothing by the page or event of one of its actions, and would only take room."""
+    splits_visits = table is ACTIONS and not grouping.isdisjoint([*_PAGE, "custom"])
+    return tuple(name for name in MEASURES[table] if not (splits_visits and name in ("entries", "bounces", "visit_ms")))
 
 
 def grouping_name(grouping: Grouping) -> str:
@@ -92,9 +97,9 @@ def _summary_table(table: Table) -> Table:
             **{key: table.columns.get(key, TEXT) for key in keys},
             **{name: measure.type for name, measure in MEASURES[table].items()},
         },
-        order_by="project, grouped_by, day",
+        order_by=", ".join(["project", "grouped_by", *(key for key in _OVERVIEW if key in keys), "day"]),
         # Wide parts from the start: a query reads a few of the many columns.
-        settings={"min_bytes_for_wide_part": 1 << 20, "index_granularity": 2048},
+        settings={"min_bytes_for_wide_part": 1 << 20, "index_granularity": 1024, "min_compress_block_size": 16384},
     )
 
 

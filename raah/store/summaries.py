@@ -5,6 +5,7 @@ overtaken by late data changes no figure, and its rows are swept up later.
 """
 
 import time
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
@@ -16,7 +17,7 @@ from raah.days import date_of, day_at, unix_ms
 from raah.projects.models import Project
 from raah.store.connection import Rows, execute, select
 from raah.store.deletion import delete_rows
-from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, grouping_name, layout_of
+from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, grouping_name, layout_of, measures_of
 from raah.store.ledger import hidden_origins
 from raah.store.measures import MEASURES
 from raah.store.models import StoredDay
@@ -30,7 +31,7 @@ SETTLING = timedelta(minutes=5)
 REST = timedelta(minutes=15)
 CLAIM = timedelta(minutes=30)
 # Rows times groupings in one statement, which bounds its memory.
-STATEMENT_CELLS = 2_000_000
+STATEMENT_CELLS = 3_000_000
 DAYS_AT_ONCE = 60
 
 _DAY_BITS = 16
@@ -110,7 +111,7 @@ def _build(project: Project, table: Table, days: list[StoredDay]) -> None:
         scope | {"days": [day.day for day in days]},
     )
     for dates, rows in _packed(sizes, STATEMENT_CELLS // 4):
-        for groupings in _split(GROUPINGS[table], max(1, STATEMENT_CELLS // rows)):
+        for groupings in _split(table, max(1, STATEMENT_CELLS // rows)):
             execute(_statement(table, groupings), scope | {"days": dates})
     with transaction.atomic():
         for day in days:
@@ -135,10 +136,12 @@ def _packed(sizes: Rows, most: int) -> Iterator[tuple[list[date], int]]:
         yield dates, total
 
 
-def _split(groupings: list[Grouping], most: int) -> Iterator[list[Grouping]]:
-    """Those that need a join go by themselves, so that the others do not pay for it."""
-    for joined in (False, True):
-        alike = [grouping for grouping in groupings if bool(grouping & VISIT_FACTS.keys()) == joined]
+def _split(table: Table, most: int) -> Iterator[list[Grouping]]:
+    """Groupings share a statement if they have the same measures, and all or none of them need a join."""
+    kinds = defaultdict(list)
+    for grouping in GROUPINGS[table]:
+        kinds[measures_of(table, grouping), grouping.isdisjoint(VISIT_FACTS)].append(grouping)
+    for alike in kinds.values():
         for start in range(0, len(alike), most):
             yield alike[start : start + most]
 
@@ -150,10 +153,10 @@ def _statement(table: Table, groupings: list[Grouping]) -> str:
     names = [grouping_name(grouping) for grouping in groupings]
     grouped_by = f"transform(GROUPING({', '.join(['day', *keys])}), {masks}, {names}, '')"
     sets = ", ".join(f"({', '.join(['day', *sorted(grouping)])})" for grouping in groupings)
-    measures = MEASURES[table]
+    measures = measures_of(table, groupings[0])
     columns = ["project", "day", "build", "grouped_by", *keys, *measures]
     values = ["{project:UInt32}", "day", "{build:UInt64} + toUInt16(day)", grouped_by, *keys]
-    values += [measure.sql for measure in measures.values()]
+    values += [MEASURES[table][name].sql for name in measures]
     return (
         f"INSERT INTO {SUMMARY_TABLES[table].name} ({', '.join(columns)}) SELECT {', '.join(values)} "
         f"FROM {with_visit_facts(table, frozenset(keys), _ROWS)} WHERE {_ROWS} GROUP BY GROUPING SETS ({sets})"
