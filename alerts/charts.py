@@ -104,28 +104,27 @@ def _when(at: datetime) -> str:
     return f"{local.day} {local:%b %H:%M}"
 
 
-def bars(days: Sequence[Tally], label: str, degrades: bool = False) -> SafeString:
-    """One bar for each tally. Its time without data stays grey, from the top down."""
-    drawn = format_html_join(
-        "",
-        '<g><title>{}</title><rect x="{}" width="8" height="30"/>{}</g>',
-        (
-            (describe(day, degrades), 10 * index + 1, _filling(day, 10 * index + 1, degrades))
-            for index, day in enumerate(days)
-        ),
+def bars(tallies: Sequence[Tally], label: str, degrades: bool = False) -> SafeString:
+    """One bar for each hour or day. Its time without data stays grey, from the top down."""
+    name = _day if tallies[0].seconds > 3600 else _when
+    parts = (
+        (_describe(name(tally.start), tally, degrades), 10 * index + 1, _filling(tally, 10 * index + 1, degrades))
+        for index, tally in enumerate(tallies)
     )
     return format_html(
         '<svg class="bars" viewBox="0 0 {} 30" preserveAspectRatio="none" role="img" aria-label="{}">{}</svg>',
-        10 * len(days),
+        10 * len(tallies),
         label,
-        drawn,
+        format_html_join("", '<g><title>{}</title><rect x="{}" width="8" height="30"/>{}</g>', parts),
     )
 
 
-def describe(tally: Tally, degrades: bool) -> str:
-    start = localtime(tally.start)
-    is_day = ((start.hour, start.minute) == (0, 0) and tally.seconds > 3600) or tally.seconds > 22 * 3600
-    when = f"{start.day} {start:%b %Y}" if is_day else _when(start)
+def _day(at: datetime) -> str:
+    local = localtime(at)
+    return f"{local.day} {local:%b %Y}"
+
+
+def _describe(when: str, tally: Tally, degrades: bool) -> str:
     if tally.no_data >= tally.seconds:
         return f"{when}: no data"
     lengths = {"degraded" if degrades else "down": tally.bad, "maintenance": tally.maintenance}

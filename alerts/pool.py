@@ -44,10 +44,10 @@ class Pool(Generic[Job, Outcome]):
     def is_idle(self) -> bool:
         return self._unfinished == 0
 
-    def fill(self) -> None:
+    def fill(self, freed: int = 0) -> None:
         with self._claiming:
-            room = self._size - self._unfinished
-            jobs = self._claim(room) if room else []
+            room = self._size - self._unfinished + freed
+            jobs = self._claim(room) if room > 0 else []
             if jobs and not self._recorder:
                 self._recorder = self._start(self._keep_recording)
             for job in jobs:
@@ -89,7 +89,7 @@ class Pool(Generic[Job, Outcome]):
                 self._record(batch)
                 if not self._gather_seconds:
                     # What waited for these jobs need not also wait for the next tick.
-                    self.fill()
+                    self.fill(freed=len(batch))
             except Exception:
                 logger.exception("The outcomes of %d %s could not be stored", len(batch), self._name)
             self._finish(len(batch))

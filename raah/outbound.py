@@ -19,12 +19,14 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from ipaddress import IPv6Address, ip_address, ip_network
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 import httpcore
 import httpx
 from django.conf import settings
 
 from raah.errors import RaahError
+from raah.hosts import normalize_host
 
 USER_AGENT = "Mozilla/5.0 (compatible; RaahBot/1.0)"
 MAX_REDIRECTS = 5
@@ -77,7 +79,7 @@ def call(
             return reply
         following = parse(reply.headers["location"], base=target)
         if not _may_share_secrets(target, following):
-            sent = {}
+            sent, body = {}, b""
         if reply.status < 307 and method != "HEAD":
             method, body = "GET", b""
         target = following
@@ -88,6 +90,8 @@ def parse(url: str, base: httpx.URL | None = None) -> httpx.URL:
     """Refuses what can be refused without asking a name server, so forms can say so at once."""
     try:
         target = base.join(url) if base else httpx.URL(url)
+        # httpx alone would take a host such as a]b, and escape it.
+        normalize_host(urlsplit(str(target) if base else url).hostname or "")
         usable = target.scheme in ("http", "https") and target.host and 0 < (target.port or 1) < 65536
     except (httpx.InvalidURL, ValueError):
         usable = False

@@ -2,7 +2,8 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -53,33 +54,36 @@ def _verdicts(rules: Sequence[Rule], history: Answers) -> list[Verdict]:
     until, listening_since = min(freshness.complete_until(), now), freshness.accepting_since()
     if now - until > LONGEST_BACKLOG:
         return [Verdict(None, note="Raah is behind on storing events.")] * len(rules)
-    asked = {
-        rule.pk: [questions(rule, end) for end in (until, *earlier_ends(rule, _settled(rule, until)))]
-        for rule in rules
-        if rule.kind != Rule.Kind.NEW_ERROR
-    }
+    verdicts: dict[int, Verdict] = {}
+    asked: dict[int, list[tuple[Question, Question]]] = {}
+    for rule in rules:
+        with _no_data_on_failure(rule, verdicts):
+            if rule.kind == Rule.Kind.NEW_ERROR:
+                verdicts[rule.pk] = judge_errors(rule, now)
+            else:
+                asked[rule.pk] = [questions(rule, end) for end in (until, *earlier_ends(rule, _settled(rule, until)))]
     past = [one for _, *pairs in asked.values() for pair in pairs for one in pair]
     answers = answer([*(one for pairs in asked.values() for one in pairs[0]), *(q for q in past if q not in history)])
     answers |= {one: history[one] for one in past if one in history}
     _history.update({one: answers[one] for one in past if not isinstance(answers[one], str)})
+    for rule in (rule for rule in rules if rule.pk in asked):
+        with _no_data_on_failure(rule, verdicts):
+            present, *earlier = (reading(rule, answers[value], answers[samples]) for value, samples in asked[rule.pk])
+            found = judge(rule, present, earlier)
+            verdicts[rule.pk] = despite_gap(rule, found) if listening_since > until - rule.window else found
+    return [verdicts[rule.pk] for rule in rules]
 
-    def verdict(rule: Rule) -> Verdict:
-        if rule.kind == Rule.Kind.NEW_ERROR:
-            return judge_errors(rule, now)
-        present, *earlier = (reading(rule, answers[value], answers[samples]) for value, samples in asked[rule.pk])
-        found = judge(rule, present, earlier)
-        return despite_gap(rule, found) if listening_since > until - rule.window else found
 
-    verdicts = []
-    for rule in rules:
-        try:
-            verdicts.append(verdict(rule))
-        except (Unanswered, RaahError) as error:
-            verdicts.append(Verdict(None, note=str(error)))
-        except Exception:
-            logger.exception("Rule %d could not be evaluated", rule.pk)
-            verdicts.append(Verdict(None, note="It could not be evaluated. The server's log has the cause."))
-    return verdicts
+@contextmanager
+def _no_data_on_failure(rule: Rule, verdicts: dict[int, Verdict]) -> Iterator[None]:
+    """One rule that fails stops no other."""
+    try:
+        yield
+    except (Unanswered, RaahError) as error:
+        verdicts[rule.pk] = Verdict(None, note=str(error))
+    except Exception:
+        logger.exception("Rule %d could not be evaluated", rule.pk)
+        verdicts[rule.pk] = Verdict(None, note="It could not be evaluated. The server's log has the cause.")
 
 
 def _settled(rule: Rule, until: datetime) -> datetime:

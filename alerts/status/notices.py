@@ -28,6 +28,8 @@ def post_update(notice: Notice, status: str, body: str, at: datetime | None = No
 
 def follow_incidents(page: StatusPage) -> None:
     """Opens a notice for each component that is failing, and resolves those whose cause has ended."""
+    if page.automatic_incidents:
+        _open_notices(page)
     ended = page.notices.filter(resolved_at=None, removed=False, source__ended_at__isnull=False)
     for notice in ended.select_related("source"):
         assert notice.source
@@ -37,10 +39,13 @@ def follow_incidents(page: StatusPage) -> None:
         recovered = watch and not watch.paused
         body = "It is working normally again." if recovered else "This is no longer monitored."
         post_update(notice, Stage.RESOLVED, body, notice.source.ended_at)
-    if not page.automatic_incidents:
-        return
+
+
+def _open_notices(page: StatusPage) -> None:
     shown = Q(monitor__components__page=page, kind=Incident.Kind.MONITOR) | Q(rule__components__page=page)
-    for incident in page.project.incidents.filter(shown, ended_at=None).exclude(notices__page=page).distinct():
+    # One that began and ended since the last rendering is told too.
+    unseen = Q(ended_at=None) | Q(ended_at__gte=page.rendered_at or timezone.now())
+    for incident in page.project.incidents.filter(shown, unseen).exclude(notices__page=page).distinct():
         component = page.components.filter(monitor=incident.monitor_id, rule=incident.rule_id)[0]
         is_rule = incident.rule_id is not None
         notice = page.notices.create(
