@@ -23,7 +23,7 @@ def every_event():
     script = f"https://cdn.example.net/{quote(markup('script'))}.js"
     stack = (
         f"TypeError: {markup('message')}\n"
-        f"    at {markup('function')} (https://example.com/{quote(markup('file'))}.js:1:2)\n"
+        f"    at {markup('function')} (https://example.com/<{MARK}>file;.js:1:2)\n"
         f"    at outer (https://example.com/app.js:3:4)\n    at {STACK_ONLY} (https://example.com/app.js:5:6)\n"
         f"</script></textarea></pre>{markup('stack')}"
     )

@@ -15,7 +15,10 @@ from tests.support.people import PASSWORD, client_of, totp_code
 from tests.support.server import ROOT
 
 # Each of these fields of a beacon must be seen somewhere, or the search would prove nothing.
-SHOWN = {"page", "hash", "route", "referrer", "ref", *UTM, "event", "property", "value"}
+SHOWN = {
+    *("page", "hash", "route", "referrer", "ref", *UTM, "release", "event", "property", "value", "target"),
+    *("document", "endpoint", "operation", "script", "error", "message", "function", "file", "stack"),
+}
 INJECTED = f'{MARK}, [{MARK}], [href^="javascript:" i], [src^="javascript:" i]'
 # Charts and tips write their text from script, and only under the pointer.
 POINT_AT_EVERYTHING = """async () => {
@@ -97,7 +100,7 @@ def test_markup_in_every_field_is_shown_as_text(tour):
         if f"&lt;{MARK}" in text:
             faults.append(f"{url}: text is escaped twice")
     assert not faults, "\n".join(faults)
-    assert not SHOWN - shown
+    assert sorted(SHOWN - shown) == []
 
 
 def test_no_page_has_a_serious_barrier(tour):
