@@ -8,7 +8,7 @@ from celery import Celery
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
 
 app = Celery("raah")
-app.add_defaults(
+app.conf.update(
     {
         # A process that is only the worker or only the scheduler changes this to Redis: see raah.server.celery.
         "broker_url": "memory://localhost",

@@ -38,7 +38,7 @@ def prefix() -> str:
 
 
 def info(section: str = "default") -> dict[str, Any]:
-    return cast(dict[str, Any], client().info(section))
+    return client().info(section)
 
 
 def check() -> None:

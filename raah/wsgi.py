@@ -10,6 +10,7 @@ from django.core.wsgi import get_wsgi_application
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "raah.settings")
 _django = get_wsgi_application()
 
+from alerts.status.public import is_public  # noqa: E402
 from ingest.endpoint import ingest_app  # noqa: E402
 from raah.server import probes  # noqa: E402
 from raah.server.launch import RESERVED_THREADS, THREADS  # noqa: E402
@@ -25,7 +26,8 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
         return ingest_app(environ, start_response)
     if path in probes.PATHS:
         return probes.application(environ, start_response)
-    if path == "/script.js":
+    # These are quick, and must be answered while slow dashboards hold every slot.
+    if path == "/script.js" or path.startswith("/heartbeat/") or is_public(environ):
         return _django(environ, start_response)
     if not _page_slots.acquire(blocking=False):
         return probes.as_json(start_response, 503, _BUSY)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
 from threading import Lock
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from redis import RedisError
 from redis.commands.core import Script
@@ -88,7 +88,7 @@ class RedisBuffer:
 
     def set_aside_count(self) -> int:
         try:
-            return cast(int, redis_server.client().xlen(f"{self._prefix}aside"))
+            return redis_server.client().xlen(f"{self._prefix}aside")
         except RedisError as error:
             raise BufferUnavailable(f"Redis cannot be used: {error}") from error
 

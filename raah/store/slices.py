@@ -1,6 +1,5 @@
 """Cuts a table into slices that are read one at a time, so that a copy of any size needs little memory."""
 
-import shutil
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -25,7 +24,8 @@ class Slice:
     def copy(self, columns: str, fmt: str, out: IO[bytes]) -> None:
         sql = f"SELECT {columns} FROM {self.source} SETTINGS {_SETTINGS}"
         with work_client() as client, client.raw_stream(sql, dict(self.parameters), fmt=fmt) as stream:
-            shutil.copyfileobj(stream, out, 1 << 20)
+            while block := stream.read(1 << 20):
+                out.write(block)
 
 
 def slices(table: Table, condition: str, parameters: Parameters) -> Iterator[Slice]:

@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pytest
 
+from raah.operations.archive import verified
 from raah.store import schema
 from raah.store.connection import execute, select
 from raah.store.table import Table
@@ -19,6 +20,13 @@ def test_the_data_folder_of_each_release_opens(stored, tmp_path):
     with raah:
         assert figures(stored.site(raah)) == stored.figures
     assert stored.figures[0][0]["pageviews"] == 8
+
+
+def test_a_changed_table_comes_with_an_upgrade():
+    with verified(releases()[-1].backup) as (_, manifest):
+        stored = {events.declaration["name"]: events.declaration["columns"] for events in manifest.events}
+    declared = {table.name: dict(table.columns) for table in schema.PROJECT_TABLES}
+    assert manifest.store_format < schema.latest_format() or stored == declared
 
 
 def test_a_folder_from_a_newer_release_is_refused(tmp_path):

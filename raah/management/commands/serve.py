@@ -67,5 +67,6 @@ def _free_address(host: str, port: int) -> str:
         with socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
             return str(probe.getsockname()[0])
     except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        number = getattr(error, "errno", None) or 0
+        cause = os.strerror(number) if number > 0 else error
         raise RaahError(f"Cannot listen on {host}, port {port}: {cause}. Choose another --host or --port.") from error
