@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from raah.projects.models import Project
 
 FIRST_SEED = 100_000
-INCIDENTS, SHOPS = 300, 201
+INCIDENTS, SHOPS, SHOPS_WITH_HIDDEN_TRAIT = 300, 201, 45
 
 
 def run(bench: Bench) -> None:
@@ -39,7 +39,9 @@ def run(bench: Bench) -> None:
         return Project.objects.create(team=team, name="Made up", domains=["example.com"])
 
     _explain(bench, new_project)
-    _impact(bench, new_project)
+    _impact(bench, new_project, SHOPS)
+    print("  Beyond what impact can allow for: one unseen trait makes a visitor meet every fault more often.")
+    _impact(bench, new_project, SHOPS_WITH_HIDDEN_TRAIT, hidden=True)
 
 
 def _explain(bench: Bench, new_project: Callable[[], "Project"]) -> None:
@@ -66,13 +68,13 @@ def _explain(bench: Bench, new_project: Callable[[], "Project"]) -> None:
         bench.report(f"  {name} ({score.cases})", figure)
 
 
-def _impact(bench: Bench, new_project: Callable[[], "Project"]) -> None:
+def _impact(bench: Bench, new_project: Callable[[], "Project"], shops: int, hidden: bool = False) -> None:
     from benchmarks.planted.shops import GOAL, make_shop
     from raah.stats.impact import impact
 
     seen: Counter[str] = Counter()
-    for seed in range(FIRST_SEED, FIRST_SEED + SHOPS):
-        shop = make_shop(seed, harms=(0, 1, 3)[seed % 3])
+    for seed in range(FIRST_SEED, FIRST_SEED + shops):
+        shop = make_shop(seed, harms=(0, 1, 3)[seed % 3], hidden=hidden)
         shop.store(project := new_project())
         found = {(one.factor, one.value): one for one in impact(project, shop.period, GOAL).factors}
         sure = {key for key, one in found.items() if one.significant}
@@ -86,10 +88,10 @@ def _impact(bench: Bench, new_project: Callable[[], "Project"]) -> None:
     for kind in ("harmful", "harmless"):
         held, of = seen[f"{kind} held"], seen[kind]
         name = f"impact: intervals that hold the effect, {kind}"
-        bench.report(name, f"{held / of:.1%} of {of}", target="90%", met=held >= 0.9 * of)
-    _at_most(bench, "impact: any harmless factor called significant", seen["blamed"], SHOPS)
+        bench.report(name, f"{held / of:.1%} of {of}", target="90%" * (not hidden), met=held >= 0.9 * of)
+    _at_most(bench, "impact: any harmless factor called significant", seen["blamed"], shops, not hidden)
     bench.report("impact: harmful factors called significant", f"{seen['found']} of {seen['harms']}")
 
 
-def _at_most(bench: Bench, name: str, count: int, of: int) -> None:
-    bench.report(name, f"{count} of {of}", ratio=f"{count / of:.1%}", target="5%", met=count <= 0.05 * of)
+def _at_most(bench: Bench, name: str, count: int, of: int, judged: bool = True) -> None:
+    bench.report(name, f"{count} of {of}", ratio=f"{count / of:.1%}", target="5%" * judged, met=count <= 0.05 * of)

@@ -47,6 +47,9 @@ class Incident:
 
     def store(self, project: Project) -> None:
         rows = pick(self.rows, np.repeat(np.arange(len(self.rows["time"])), self.rows["copies"]))
+        if self.scenario != "one heavy visitor":
+            copies = self.rows["copies"]
+            rows["visit"] ^= (np.arange(copies.sum()) - np.repeat(np.cumsum(copies) - copies, copies)) << 55
         value, ones = rows["value"], np.ones(len(rows["time"]), dtype=int)
         rows |= {"route": rows["page"], "entry_route": rows["entry_page"], "entry_release": rows["release"]}
         if self.metric.startswith("duration"):
@@ -141,7 +144,7 @@ class _Maker:
         value = level if self.is_timing else (self._chance < level).astype(int)
         if self.metric == "pageviews":
             value = np.ones(len(level), dtype=int)
-        # A visit is copied whole, and the copies count as the same visitor, which only makes it harder.
+        # A visit is copied whole.
         return {"value": value, "copies": (copies + self._rounding[self.rows["number"]]).astype(int)}
 
     def _roll_out(self) -> None:

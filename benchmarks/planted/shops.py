@@ -59,8 +59,8 @@ class Shop:
                 store(project, table, columns, **formulas)
 
 
-def make_shop(seed: int, harms: int | list[Key], visits: int = 0, days: int = 0) -> Shop:
-    """`harms` names the harmful things, or says how many to draw."""
+def make_shop(seed: int, harms: int | list[Key], visits: int = 0, days: int = 0, hidden: bool = False) -> Shop:
+    """`harms` names the harmful things, or says how many to draw. With `hidden`, one unseen trait brings them all."""
     rng = np.random.default_rng(seed)
     days = days or int(rng.choice([1, 7, 14]))
     visitors = Audience(rng).arrive(START, START + days * DAY_MS, visits or int(rng.uniform(8000, 25_000)))
@@ -69,7 +69,7 @@ def make_shop(seed: int, harms: int | list[Key], visits: int = 0, days: int = 0)
         harms = [HAZARDS[at].key for at in rng.choice(len(HAZARDS), harms, replace=False)]
     # The chance that a visitor gives up when struck
     harm = {key: rng.uniform(0.3, 0.9) if key[1] == "checkout" else rng.uniform(0.08, 0.6) for key in harms}
-    play = _Play(rng, visitors, days)
+    play = _Play(rng, visitors, hidden)
     reached, stay, bought = play.outcome(harm)
     first = date_of(START // DAY_MS)
     shop = Shop(Period(first, first + timedelta(days - 1)), play.tables(reached, stay, bought), harmful=set(harm))
@@ -83,7 +83,7 @@ def make_shop(seed: int, harms: int | list[Key], visits: int = 0, days: int = 0)
 class _Play:
     """Arrays by visit and step. Device, channel, entry page and the hour sway both what is met and who buys."""
 
-    def __init__(self, rng: np.random.Generator, visitors: Columns, days: int) -> None:
+    def __init__(self, rng: np.random.Generator, visitors: Columns, hidden: bool) -> None:
         self.rng, self.visitors = rng, visitors
         count = len(visitors["time"])
         self.shape = shape = (count, STEPS)
@@ -103,11 +103,13 @@ class _Play:
         self.stay = (rng.lognormal(9.8, 0.7, shape) * np.exp(0.2 * keen[:, None])).clip(2000, 400_000).astype(int)
         sees_all = visitors["browser"].where("Chrome") & ~visitors["os"].where("iOS")
         self.dice, self.onset, self.strikes, self.measured = {}, {}, {}, {}
+        prone = rng.normal(0, 0.7, count)
         for hazard in (*HAZARDS, AFTERWARDS):
             kind, wide = hazard.key[0], len(hazard.pages) > 2
             odds = rng.uniform(-3.8, -2) + 1.2 * (not wide) + sways + rng.uniform(0, 1.5) * phone
             # Some visitors have a slow line or a slow phone throughout.
-            odds = (odds + rng.normal(0, 0.7, count))[:, None] + rng.normal(0, 0.3, len(PAGES))[self.page]
+            prone = prone if hidden else rng.normal(0, 0.7, count)
+            odds = (odds + prone)[:, None] + rng.normal(0, 0.3, len(PAGES))[self.page]
             measured = np.isin(self.page, hazard.pages) & (sees_all[:, None] | (kind not in ("cls", "script")))
             if kind == "inp":  # only those who click have one
                 measured &= rng.random(shape) < _chance(keen[:, None] + 0.5)

@@ -90,8 +90,11 @@ def _chart(state: State, period: Dates, id: str, short: bool = False) -> TimeCha
 
 
 def _card(state: State, both: State, cause: Cause, place: int) -> dict[str, Any]:
-    group = metrics.find(state.metric).family.group
+    metric = metrics.find(state.metric)
+    group = metric.family.group
     having = {"having": state.metric} if group != "traffic" and cause.kind != "mix" else {}
+    if having and metric.shape == "percentile" and cause.baseline and cause.baseline < (cause.value or 0):
+        having["over"] = f"{cause.baseline:g}"
     return {
         "cause": cause,
         "name": segment_name(cause.segment),

@@ -63,7 +63,7 @@ def _row(state: State, factor: Factor, errors: Mapping[str, Any]) -> Row:
     if factor.effect is None or factor.low is None or factor.high is None or factor.conversion_rate is None:
         return row | {"finding": "Not enough data", "interval": None}
     return row | {
-        "finding": "No sure cost",
+        "finding": "Possible cost" if factor.high < 0 else "No cost found",
         "interval": f"{factor.low:+.1f} to {factor.high:+.1f}".replace("-", "−"),
         "otherwise": min(100, factor.conversion_rate - factor.effect),
         "points": [-factor.effect, -factor.high, -factor.low],
@@ -85,10 +85,10 @@ def _factor_columns() -> list[Column]:
     meaning = "The likely change in these visits’ conversion rate, in percentage points, at 95 %."
     return [
         Column("title", "Factor", link=lambda row: row["url"]),
-        Column("kind", "Kind"),
+        Column("finding", "Finding", description="A possible cost may be chance, given how many factors were tried."),
         Column("visits", "Visits", "count", "Those that met it before they converted or left."),
         Column("interval", "Effect (points)", description=meaning),
-        Column("finding", "Finding"),
+        Column("kind", "Kind"),
     ]
 
 

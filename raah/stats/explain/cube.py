@@ -30,6 +30,11 @@ class Candidates:
     def is_pair(self) -> Mask:
         return np.array([len(segment) == 2 for segment in self.segments], dtype=bool)
 
+    def halves(self, place: int) -> list[int]:
+        """The places of a pair's two values."""
+        segment = self.segments[place]
+        return [self.segments.index({name: value}) for name, value in segment.items() if len(segment) == 2]
+
     def sums(self, columns: Floats, among: Mask) -> Floats:
         """Each segment's sums over some of the cells. A cell is in few segments, so this beats a matrix product."""
         segments, cells = self._members

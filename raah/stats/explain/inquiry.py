@@ -21,9 +21,10 @@ from raah.stats.scope import Scope
 from raah.stats.sequences import sealed_days
 
 MIN_SHARE = 10
+_OFFSET = 2.5
 # In standard errors: a change is searched from the first. If no segment shows, it is real from the second, and only
 # from the third would a segment that held it have been sure to show.
-_WORTH_A_SEARCH, _SURELY_REAL, _EASY_TO_PLACE = 2.0, 3.0, 6.0
+_WORTH_A_SEARCH, _SURELY_REAL, _EASY_TO_PLACE = 1.0, 3.0, 6.0
 # Two readings of one percentile can differ by this much.
 _SKETCH_STEP = 0.016
 # A release is new if its share of the traffic grew this many times.
@@ -68,7 +69,11 @@ class Inquiry:
         if certainty < _WORTH_A_SEARCH:
             return self._answer("noise")
         cube = cube.with_baseline_for(releases)
-        causes = self._causes(cube, movement, search.find(cube, movement, comparisons(margins, movement)))
+        suspects = search.find(cube, movement, comparisons(margins, movement))
+        if certainty < _SURELY_REAL:
+            # A segment that moved much further than the whole was offset by others, and leaves nothing to explain.
+            suspects = [one for one in suspects if movement.own_part(cube.totals[one.cells].sum(axis=0)) <= _OFFSET]
+        causes = self._causes(cube, movement, suspects)
         if not causes and certainty < _SURELY_REAL:
             return self._answer("noise")
         unplaced: Verdict = "everywhere" if certainty >= _EASY_TO_PLACE else "unclear"

@@ -20,7 +20,7 @@ MIN_PART = 0.08
 # A segment stands out only if the rest moved by less than this part of what it did.
 _CONTRAST = 0.5
 # What a description must gain to be worth one more segment, or a second dimension: in squared z, and as a part
-_SEGMENT_COST, _PAIR_COST, _PAIR_DISCOUNT = 12.0, 2.0, 0.05
+_SEGMENT_COST, _PAIR_COST, _PAIR_DISCOUNT = 12.0, 4.0, 0.05
 # The best first pick may be one wide segment that holds two causes, so the next best are followed up as well.
 _STARTS = 6
 _TRIES = 20
@@ -68,7 +68,7 @@ class Search:
         self.cube, self.movement, self.lenses, self.free = cube, movement, lenses, free
         self.lens = lenses[0]
         self.cells, self.is_pair = cube.candidates.cells, cube.candidates.is_pair
-        self.limits = limits[self.is_pair.astype(int)]
+        self.single_limit, self.pair_limit = limits
         self._columns = np.hstack([self.lens.cells, cube.totals.reshape(cube.size, -1)])
         self._of_candidates = cube.candidates.sums(self._columns, free)
         self._next = cache(self._confirmed)
@@ -82,9 +82,18 @@ class Search:
         toward_change = self.movement.subject.direction * self.lens.excess(sums, rest) > 0
         return (toward_change & (self.movement.own_part(totals) >= MIN_PART)).astype(float)
 
-    def is_sure(self, place: int, inside: Mask, outside: Mask) -> bool:
-        direction = self.movement.subject.direction
-        return all(direction * lens.t(inside, outside) >= self.limits[place] for lens in self.lenses)
+    def certainty(self, inside: Mask, outside: Mask) -> float:
+        """In standard errors."""
+        return min(self.movement.subject.direction * lens.t(inside, outside) for lens in self.lenses)
+
+    def _is_sure(self, place: int, among: Mask) -> bool:
+        """A pair that only narrows a sure value is no further finding, so it need not meet the pairs' limit."""
+        certainty = self.certainty(self.cells[place] & among, ~self.cells[place] & among)
+        if certainty < self.single_limit or not self.is_pair[place]:
+            return bool(certainty >= self.single_limit)
+        return certainty >= self.pair_limit or any(
+            self._is_sure(half, among) for half in self.cube.candidates.halves(place)
+        )
 
     def stands_out(self, inside: Mask, outside: Mask) -> bool:
         """With enough samples any difference is sure, even where all of the traffic moved."""
@@ -109,11 +118,11 @@ class Search:
         (sums, totals), (rest, others) = self._split(columns), self._split(self._columns[left].sum(axis=0) - columns)
         gains = self.lens.gain(sums, rest) / self.lens.dispersion * self.appeal(sums, rest, totals, others)
         # The spread between groups says little of a few samples, so the likelihood must agree in part.
-        plausible = gains >= self.limits**2 / 3
+        plausible = gains >= np.where(self.is_pair, self.pair_limit, self.single_limit) ** 2 / 3
         scores = np.round(gains - self._pair_cost(gains, self.is_pair), 6)
         found: list[int] = []
         for place in [int(place) for place in np.argsort(-scores, kind="stable") if plausible[place]][:_TRIES]:
-            if len(found) < wanted and self.is_sure(place, self.cells[place] & left, ~self.cells[place] & left):
+            if len(found) < wanted and self._is_sure(place, left):
                 found.append(place)
         return found
 
@@ -123,7 +132,7 @@ class Search:
             others = tuple(other for other in choice if other != place)
             inside, outside = self.cells[place] & self._left(others), self._left(choice)
             within_another = any(not (self.cells[place] & ~self.cells[other]).any() for other in others)
-            if within_another or not (self.stands_out(inside, outside) and self.is_sure(place, inside, outside)):
+            if within_another or not (self.stands_out(inside, outside) and self._is_sure(place, inside | outside)):
                 return self._pruned(others)
         return choice
 
@@ -164,14 +173,14 @@ class MixSearch(Search):
         shrank = self.lens.excess(sums, rest) < 0
         return np.where(self.movement.mix_part(totals, other_totals) >= MIN_PART, 1 - 0.02 * shrank, 0.0)
 
-    def is_sure(self, place: int, inside: Mask, outside: Mask) -> bool:
-        ts = np.array([lens.t(inside, outside) for lens in self.lenses])
-        if max(ts.min(), -ts.max()) < self.limits[place]:
-            return False
+    def certainty(self, inside: Mask, outside: Mask) -> float:
+        ts = [lens.t(inside, outside) for lens in self.lenses]
+        if (moved := max(min(ts), -max(ts))) < self.single_limit:
+            return moved
         groups, others = self.cube.by_group(inside), self.cube.by_group(outside)
         sums, rest = groups.sum(axis=0), others.sum(axis=0)
         error = jackknife_error(self.movement.gap(sums - groups, rest - others))
-        return bool(abs(self.movement.gap(sums, rest)) > self._SURE_GAP * error)
+        return moved if abs(self.movement.gap(sums, rest)) > self._SURE_GAP * error else 0
 
     def stands_out(self, inside: Mask, outside: Mask) -> bool:
         totals = self.cube.totals
@@ -189,5 +198,8 @@ def _suspect(cube: Cube, place: int, kind: Kind, field: int) -> Suspect:
     shared, own = (cube.candidates.sums(sizes[:, None], among)[:, 0] for among in (cells[place], sizes > 0))
     overlap = ratio(shared, own + own[place] - shared)
     alike = [segments[other] for other in np.flatnonzero(overlap >= _SAME_TRAFFIC) if other != place]
-    aliases = [segment for segment in alike if len(segment) <= len(segments[place])]
+    # A page whose route is spelt the same has no other name.
+    aliases = [
+        one for one in alike if len(one) <= len(segments[place]) and {*one.values()} != {*segments[place].values()}
+    ]
     return Suspect(segments[place], kind, cells[place], aliases[:3])

@@ -32,8 +32,13 @@ def shortlist(
             best = [place for place in np.argsort(-scores)[:6] if scores[place] > 0 and margin.values[place]]
             ranked = [(rank, -scores[place], (name, margin.values[place])) for rank, place in enumerate(best)]
             rankings.setdefault(way, []).extend(ranked)
-    many = movement.whole[: NOW + 1, SAMPLES].sum() > _MANY_ROWS or movement.subject.is_total
+    size = AMOUNT if movement.subject.is_total else SAMPLES
+    many = movement.whole[: NOW + 1, size].sum() > _MANY_ROWS
     chosen = {("release", release) for release in new_releases}
+    # A large value can be half of a pair and yet look innocent, beside a second cause among the other values.
+    for name in margins.keys() - {"release"}:
+        large = margins[name].sums[:, NOW, size] >= (0.3 if many else 0.15) * movement.whole[NOW, size] + 1
+        chosen |= {(name, margins[name].values[at]) for at in np.flatnonzero(large) if margins[name].values[at]}
     for way, ranked in rankings.items():
         strongest = sorted(ranked, key=lambda entry: entry[1])
         chosen |= {value for _, _, value in strongest[: 14 if way == "main" else 6]}

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from raah.stats.impact.findings import Kind
-from raah.stats.impact.tallies import EVERY_STEP, FIRST_MOMENT, MOMENTS, NEVER, TIMED_KINDS, Tallies
+from raah.stats.impact.packing import FIRST_MOMENT, MOMENTS, NEVER
+from raah.stats.impact.tallies import EVERY_STEP, TIMED_KINDS, Tallies
 from raah.stats.inference import NORMAL, Floats, Integers, Mask, ratio
 
 # The chance that any harmless factor is called costly. It matches one end of a 95 % interval.

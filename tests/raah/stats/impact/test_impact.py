@@ -80,6 +80,18 @@ def test_an_error_that_only_those_who_linger_meet_is_harmless(site):
     assert factor.low < 0 < factor.high
 
 
+def test_a_slow_line_does_not_put_the_blame_for_loading_on_a_call(site):
+    slow = site.chance(0.3)
+    load_in(site, slow)
+    timings = {"duration": np.where(site.chance(np.where(slow, 0.6, 0.05)), 2000.0, 100.0)}
+    happen(site, REQUESTS, site.chance(1), 100, timings, kind="'api'", endpoint="'example.com/tips'")
+    buy(site, site.chance(np.where(slow, 0.1, 0.3)))
+    assert [(one.factor, one.significant) for one in impact(site.project, TODAY, GOAL).factors] == [
+        ("lcp", True),
+        ("endpoint", False),
+    ]
+
+
 def test_nothing_after_the_conversion_counts(site):
     buys = site.chance(0.3)
     buy(site, buys)
@@ -156,7 +168,11 @@ def test_reads_what_ingest_wrote(project):
     lines = []
     for who in range(300):
         start, broken = datetime.fromisoformat("2026-03-10T10:00:00Z"), who % 3 == 0
-        events = [traffic.PAGEVIEW, traffic.vital("LCP", 5000 if broken else 900), *[traffic.error("Broken")] * broken]
+        events = [
+            traffic.PAGEVIEW,
+            traffic.vital("LCP", 5000 if broken else 900),
+            *[traffic.error("Broken")] * (who % 2 == 0),
+        ]
         lines.append(traffic.line(start, "/", *events, who=who))
         if not broken and who % 2:
             lines.append(traffic.line(start + timedelta(minutes=1), "/thanks", who=who))
@@ -164,8 +180,8 @@ def test_reads_what_ingest_wrote(project):
     goal = parse_filter(["page", "is", ["/thanks"]])
     found = impact(project, TODAY, goal)
     assert [(one.factor, one.effect, one.lost_conversions) for one in found.factors] == [
+        ("error", pytest.approx(-200 / 3), 100),
         ("lcp", -50, 50),
-        ("error", -50, 50),
     ]
     bands = [tuple(vars(band).values()) for band in lcp_bands(project, TODAY, goal) if band.visits]
     assert bands == [(None, 1000, 200, 50, 50), (4000, 6000, 100, 0, 100)]
