@@ -12,6 +12,7 @@ from dashboards.models import Funnel
 from dashboards.navigation import Link
 from dashboards.parts import Column, Part, Share, State, Table, format_value, render_report, report_view, share_bar
 from raah.projects.access import Role
+from raah.stats.catalog import MAX_ROWS
 from raah.stats.funnels import COMPARED_VITALS, SAMPLED_VISITS, VISIT_DIMENSIONS, FunnelQuery, count, experience
 from raah.stats.query import Match, Row
 from raah.stats.values import percent
@@ -34,15 +35,22 @@ class Steps(Part):
 
     template = "behaviour/funnel_steps.html"
 
-    def __init__(self, state: State, query: FunnelQuery, names: list[str]) -> None:
+    def __init__(self, state: State, query: FunnelQuery, names: list[str], split: str) -> None:
         super().__init__(state, "steps")
         self.query = query
         self.names = names
+        self.split = split
+
+    @cached_property
+    def split_rows(self) -> list[Row]:
+        self.state.dimensions_shown.add(self.split)
+        return self.state.take(count(self.query, self.split))
 
     @cached_property
     def visits(self) -> list[int]:
-        visits: list[int] = self.state.take(count(self.query))[0]["visits"]
-        return visits
+        """A visit has one value of the split, so its rows add up to the whole, unless some were cut off."""
+        rows = self.split_rows if len(self.split_rows) < MAX_ROWS else count(self.query).rows
+        return [sum(row["visits"][step] for row in rows) for step in range(len(self.names))]
 
     def groups(self) -> dict[int, list[tuple[str, Row]]]:
         visits = self.visits
@@ -87,23 +95,20 @@ def funnels(page: State, pk: int | None = None) -> HttpResponse:
     funnel = saved.first() if pk is None else get_object_or_404(saved, pk=pk)
     context: dict[str, Any] = {"funnel": funnel, "create_url": state.link("funnel_create")}
     if funnel:
-        steps = steps_of(funnel)
-        query, names = (
-            FunnelQuery(state.project, state.period, steps, state.filters),
-            [step_text(step) for step in steps],
-        )
-        split = state.choice("split", ["device", *VISIT_DIMENSIONS])
+        matches, split = steps_of(funnel), state.choice("split", ["device", *VISIT_DIMENSIONS])
+        query = FunnelQuery(state.project, state.period, matches, state.filters)
+        steps = Steps(state, query, [step_text(match) for match in matches], split)
         context |= {
             "funnels": [
                 Link(state.link("funnel", pk=each.pk) or "", each.name, current=each == funnel) for each in saved
             ],
-            "steps": Steps(state, query, names),
+            "steps": steps,
             "split": Column.of(split).label,
             "splits": [
                 Link(state.url({"split": name}), Column.of(name).label, current=name == split)
                 for name in VISIT_DIMENSIONS
             ],
-            "table": _split_table(state, query, names, split),
+            "table": _split_table(steps),
             "edit_url": state.link("funnel_edit", pk=funnel.pk),
         }
     return render_report(page, "behaviour/funnels.html", context)
@@ -115,14 +120,15 @@ def edit_funnel(state: State, pk: int | None = None) -> HttpResponse:
     return edit(state, FunnelForm, funnel, state.link("funnels") or "", lambda saved: state.link("funnel", pk=saved.pk))
 
 
-def _split_table(state: State, query: FunnelQuery, names: list[str], dimension: str) -> Table:
+def _split_table(steps: Steps) -> Table:
+    state, names, dimension = steps.state, steps.names, steps.split
+
     def rows() -> list[Row]:
-        state.dimensions_shown.add(dimension)
         return [
             row
             | {f"step{place}": visits for place, visits in enumerate(row["visits"])}
             | {"rate": 100 * row["visits"][-1] / row["visits"][0]}
-            for row in state.take(count(query, dimension))
+            for row in steps.split_rows
         ]
 
     columns = [
