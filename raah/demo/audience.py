@@ -30,6 +30,12 @@ class Browser(NamedTuple):
     chromium: bool
 
 
+class Person(NamedTuple):
+    home: Home
+    browser: Browser
+    address: str
+
+
 class Arrival(NamedTuple):
     referrer: str | None
     query: str
@@ -111,3 +117,8 @@ ARRIVALS = Weighted(
 HOURS = Weighted(
     *zip([3, 2, 1, 1, 1, 2, 4, 7, 9, 10, 10, 10, 11, 10, 9, 9, 9, 9, 10, 11, 11, 9, 7, 5], range(24), strict=True)
 )
+
+
+def someone(random: Random) -> Person:
+    address = f"2001:db8::{random.getrandbits(16):x}:{random.getrandbits(16):x}"
+    return Person(HOMES.pick(random), BROWSERS.pick(random), address)

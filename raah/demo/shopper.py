@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from raah.demo import story
-from raah.demo.audience import BROWSERS, Arrival, Home, Weighted
+from raah.demo.audience import Arrival, Person, Weighted
 from raah.demo.story import DOMAIN, Story
 
 Event = dict[str, Any]
@@ -43,13 +43,11 @@ _SCRIPTS = {
 
 
 class Shopper:
-    def __init__(self, random: Random, plot: Story, start: datetime, home: Home, arrival: Arrival) -> None:
-        self.home = home
+    def __init__(self, random: Random, plot: Story, start: datetime, person: Person, arrival: Arrival) -> None:
+        self.home, self._browser, self._address = person
         self._random, self._plot, self._now, self._arrival = random, plot, start, arrival
-        self._browser = BROWSERS.pick(random)
-        self._address = f"2001:db8::{random.getrandbits(16):x}:{random.getrandbits(16):x}"
         self._release = plot.release_at(start)
-        self._slowness = home.slowness * (1.35 if self._browser.phone else 1) * random.lognormvariate(0, 0.3)
+        self._slowness = self.home.slowness * (1.35 if self._browser.phone else 1) * random.lognormvariate(0, 0.3)
         self._has_widget = random.random() < 0.3
         self._product, self._price = _PRODUCTS.pick(random)
         self._patience = arrival.intent * (0.85 if self._browser.phone else 1)

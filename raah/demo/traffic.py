@@ -8,18 +8,23 @@ import msgspec
 
 from ingest.imports.spool import Entry, entry_of
 from ingest.pipeline import LineReader, Site
-from raah.demo.audience import ARRIVALS, HOMES, HOURS, NEWSLETTER
+from raah.demo.audience import ARRIVALS, HOURS, NEWSLETTER, someone
 from raah.demo.shopper import Shopper
 from raah.demo.story import Story
+
+# The share of visits by someone who comes more than once that day
+RETURNING = 0.14
 
 
 def shoppers(plot: Story, day: date) -> Iterator[Shopper]:
     random = Random((plot.now.date() - day).days)
     arrivals = [ARRIVALS.pick(random) for _ in range(round(plot.visits_on(day) * random.uniform(0.93, 1.07)))]
+    person = someone(random)
     for arrival in arrivals + [NEWSLETTER] * plot.newsletter_visits_on(day):
-        home = HOMES.pick(random)
-        hours = (HOURS.pick(random) - home.utc_offset) % 24 + random.random()
-        yield Shopper(random, plot, datetime.combine(day, time(), UTC) + timedelta(hours=hours), home, arrival)
+        if random.random() > RETURNING:
+            person = someone(random)
+        hours = (HOURS.pick(random) - person.home.utc_offset) % 24 + random.random()
+        yield Shopper(random, plot, datetime.combine(day, time(), UTC) + timedelta(hours=hours), person, arrival)
 
 
 def entries_of_day(plot: Story, site: Site, secret: bytes, day: date) -> list[Entry]:

@@ -9,6 +9,7 @@ from django.core.management.base import BaseCommand
 from django.utils import timezone
 from tqdm import tqdm
 
+from alerts import demo as alerts_demo
 from ingest.imports.lines import WORKERS
 from ingest.imports.loading import submit
 from ingest.pipeline import Site
@@ -31,4 +32,5 @@ class Command(BaseCommand):
             job = submit(project, "Demo traffic", "", days)
         follow(job, "Storing", " lines")
         furnish(project, plot)
+        alerts_demo.fill(project)
         self.stdout.write(f"The project “{project.name}” is ready: {settings.RAAH_URL}/p/{project.public_id}/")
