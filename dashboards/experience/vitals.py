@@ -10,6 +10,7 @@ from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
 from dashboards.parts.breakdowns import rows_beside
 from dashboards.parts.charts import Line
+from dashboards.parts.columns import columns_of
 from raah.stats.catalog import MAX_ROWS
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Row
@@ -22,7 +23,7 @@ ELEMENTS = {
     "inp": "The element of each view’s slowest click or key press.",
     "cls": "The element that moved most in each view. The cause is often what appeared above it.",
 }
-AUDIENCES = {"Devices": "device", "Browsers": "browser", "Countries": "country", "ISPs": "isp", "Releases": "release"}
+AUDIENCES = {"Devices": "device", "Browsers": "browser", "Countries": "country", "Systems": "os", "Releases": "release"}
 
 
 class RatingChart(TimeChart):
@@ -58,7 +59,9 @@ def _samples_note(column: Column, row: Row) -> str:
     return f"{count:,} sample{'s' * (count != 1)}" if count else "no samples"
 
 
-def _ranked(state: State, vital: str, name: Column, beside: list[Column], limit: int, **options: Any) -> Breakdown:
+def _ranked(
+    state: State, vital: str, name: Column, beside: list[Column], limit: int, harm: str = "visitors", **options: Any
+) -> Breakdown:
     """A table by the harm done, with each row's ratings and examples."""
 
     def examples(row: Row) -> dict[str, str | None]:
@@ -67,7 +70,7 @@ def _ranked(state: State, vital: str, name: Column, beside: list[Column], limit:
         url = examples_url(state, f"{vital}_p75", is_(name.key, row[name.key]), over=over)
         return {"See visits": url if row[hurt.key] else None}
 
-    hurt = Column.of(f"{vital}_slow_visitors", label="Visitors hurt")
+    hurt = Column.of(f"{vital}_slow_{harm}", label=f"{harm.title()} hurt")
     figures = [
         hurt,
         Column.of(f"{vital}_samples", label="Samples"),
@@ -92,11 +95,11 @@ def _places(state: State, vital: str, dimension: str) -> Breakdown:
 
 
 def _elements(state: State, vital: str) -> Breakdown:
-    def extend(state: State, rows: list[Row]) -> None:
-        _add_parts(state, vital, "target", rows)
-
     name = Column.of("target", render=lambda row: wrapped(value_name("target", row["target"])))
-    return _ranked(state, vital, name, _parts_columns(vital), 8, extend=extend)
+    # Summaries know elements only by route, and visitors do not add up over routes.
+    table = _ranked(state, vital, name, _parts_columns(vital), 8, harm="views")
+    table.leading += columns_of(VITAL_PARTS.get(vital, ()))
+    return table
 
 
 def _audience(state: State, vital: str, dimension: str) -> Breakdown:
