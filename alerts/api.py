@@ -46,7 +46,8 @@ class CheckedSerializer(serializers.ModelSerializer):
     """Builds the row as it would be, lets it check and tidy itself, and stores that."""
 
     def validate(self, given: dict[str, Any]) -> dict[str, Any]:
-        self.row = copy.copy(self.instance) if self.instance else self.Meta.model(project=self.context["project"])
+        model: Any = self.Meta.model
+        self.row = copy.copy(self.instance) if self.instance else model(project=self.context["project"])
         for name, value in given.items():
             if not isinstance(self.fields[name], Keys):
                 setattr(self.row, name, value)

@@ -49,9 +49,9 @@ class Tally:
         if self.uptime is None:
             return "No data"
         if not self.bad:
-            return "100 %"
+            return "100%"
         decimals = min(6, max(2, math.ceil(-math.log10(max(100 - self.uptime, 1e-6)))))
-        return f"{min(self.uptime, 100 - 10**-decimals):.{decimals}f} %"
+        return f"{min(self.uptime, 100 - 10**-decimals):.{decimals}f}%"
 
 
 def note_health(watch: Watch, health: str, at: datetime, lasts: timedelta) -> None:

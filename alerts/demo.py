@@ -18,26 +18,38 @@ from alerts.status import notices
 from alerts.status.components import set_components
 from alerts.status.publishing import publish
 from alerts.uptime.timings import slot_of
+from raah.jobs.following import follow
+from raah.jobs.models import Job
+from raah.jobs.runner import handles
 from raah.projects.models import Project
 
-HISTORY = timedelta(days=60)
+HISTORY = timedelta(days=90)
 # Each monitor's host, its usual response time in ms, and its outages as days ago and minutes.
 MONITORS = {"Website": ("", 120, [(31, 7)]), "API": ("api.", 210, [(8, 34), (44, 3)])}
 
 
 def fill(project: Project) -> None:
-    now = timezone.now()
+    """It reads the stored traffic, so it runs as a job in whichever process holds the store."""
+    follow(Job.objects.create(kind="demo_alerts", project=project), "Adding alerts")
+
+
+@handles("demo_alerts")
+def furnish(job: Job) -> None:
+    assert job.project
+    project, now = job.project, timezone.now()
+    for earlier_try in (project.status_pages, project.incidents, project.maintenance, project.rules, project.monitors):
+        earlier_try.all().delete()
     slug = "demo" if not StatusPage.objects.filter(slug="demo").exists() else f"demo-{project.pk}"
     about = "A demonstration. Its monitors are paused, and their history is made up."
     page = project.status_pages.create(slug=slug, title=project.name, description=about)
     # The shop is small, so its window is long.
     rule = project.rules.create(
         name="The cart is slow",
-        metric="duration_p95",
-        filters=[["kind", "is", ["api"]]],
-        above=1500,
-        window_minutes=120,
-        evaluations_to_clear=120,
+        metric="duration_p90",
+        filters=[["endpoint", "contains", ["/cart"]]],
+        above=1200,
+        window_minutes=180,
+        evaluations_to_clear=240,
     )
     presets.add(["api_errors", "lcp", "new_error"], [project])
     monitors = {name: _monitor(project, name, host, ms, now) for name, (host, ms, _) in MONITORS.items()}

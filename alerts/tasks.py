@@ -1,6 +1,6 @@
 from django.conf import settings
 
-from alerts import cleanup
+from alerts import cleanup, demo  # noqa: F401 - demo registers its job
 from alerts.delivery import sender
 from alerts.incidents import evidence, lifecycle
 from alerts.rules import evaluation

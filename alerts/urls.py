@@ -1,4 +1,4 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from alerts import api
 from alerts.channels import views as channels
@@ -46,7 +46,7 @@ project_pages = [
     path("status-pages/<int:pk>/incidents/<int:notice>/", status.edit_notice, name="edit_notice"),
     path("status-pages/<int:pk>/incidents/<int:notice>/remove/", status.remove_notice, name="remove_notice"),
 ]
-pages = [
+pages: list[URLPattern | URLResolver] = [
     path("p/<str:project_id>/", include(project_pages)),
     path("heartbeat/<slug:token>", heartbeats.beat, name="heartbeat"),
     path("heartbeat/<slug:token>/<int:code>", heartbeats.beat, name="heartbeat_with_status"),

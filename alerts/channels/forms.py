@@ -26,7 +26,7 @@ class ChannelForm(CheckedForm):
         super().__init__(**options)
         self.project, channel = project, self.instance
         self.stored = Channel.objects.filter(pk=channel.pk).first()
-        self.initial |= {"url": host_only(channel.url), "share": channel.shared if self.stored else may_share}
+        self.initial.update(url=host_only(channel.url), share=channel.shared if self.stored else may_share)
         self.initial["name"] = channel.name or channel.service.label
         for name, setting in channel.service.settings.items():
             field = self.fields[name]

@@ -48,7 +48,8 @@ class Message:
     @property
     def text(self) -> str:
         """Plain text, which holds what users and visitors wrote."""
-        return "\n".join(filter(None, [self.data["summary"], self.is_problem and self.data.get("explanation")]))
+        explanation = self.data.get("explanation") if self.is_problem else None
+        return "\n".join(filter(None, [self.data["summary"], explanation]))
 
     @property
     def link(self) -> str:

@@ -36,7 +36,7 @@ def extent(incident: Incident, now: datetime) -> tuple[datetime, datetime]:
 
 def causes(incident: Incident, now: datetime) -> dict[str, Any]:
     rule, (start, end) = rule_of(incident), extent(incident, now)
-    end = min(end, incident.started_at + HOUR)
+    end = min(end, incident.started_at + max(HOUR, 4 * rule.window))
     if rule.kind == Rule.Kind.CHANGE:
         week_before = earlier_ends(rule, end)[0]
         baseline = Period(week_before - (end - start), week_before)
@@ -44,7 +44,9 @@ def causes(incident: Incident, now: datetime) -> dict[str, Any]:
         # A longer baseline is steadier, and little changed if the trouble had begun by its end.
         baseline = Period(start - max(HOUR, 4 * rule.window), start)
     found = explain(incident.project, rule.metric, Period(start, end), rule.conditions, baseline)
-    lines = [found.summary, *(cause.sentence for cause in found.causes)] if found.verdict != "no_data" else []
+    # With few samples a real breach can pass for noise, and saying so would only tell people to ignore it.
+    is_telling = found.verdict not in ("no_data", "noise")
+    lines = [found.summary, *(cause.sentence for cause in found.causes)] if is_telling else []
     bounds = {"from": start, "to": end, "baseline_from": baseline.start, "baseline_to": baseline.end}
     return {
         "causes": [cause.as_json() for cause in found.causes],

@@ -7,7 +7,7 @@ from django.db import models
 from alerts.models.base import BaseWatch, between
 from raah.stats import catalog, metrics
 from raah.stats.parse import EARLIEST, parse_filters
-from raah.stats.query import Filter, InvalidQuery, Period, Query
+from raah.stats.query import Did, Filter, InvalidQuery, Period, Query
 
 USUAL_MIN_SAMPLES = 20
 
@@ -97,7 +97,8 @@ class Rule(BaseWatch):
         except InvalidQuery as error:
             raise ValidationError({field: str(error)}) from None
         self.filters = [one.as_json() for one in self.conditions]
-        if any("\0" in str(value) for one in self.conditions for value in getattr(one, "match", one).values):
+        matches = (one.match if isinstance(one, Did) else one for one in self.conditions)
+        if any("\0" in text for match in matches for text in (match.dimension, *map(str, match.values))):
             raise ValidationError({"filters": "No stored value holds a NUL character."})
 
     def _clean_limits(self) -> None:

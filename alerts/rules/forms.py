@@ -30,7 +30,7 @@ class RuleForm(WatchForm):
         widgets = {"kind": forms.RadioSelect, "min_samples": forms.NumberInput({"placeholder": "Automatic"})}
         labels = {
             "kind": "Fire when",
-            "window_minutes": "Window, in minutes",
+            "window_minutes": "Window (minutes)",
             "min_samples": "Minimum samples",
             "evaluations_to_fire": "Evaluations to fire",
             "evaluations_to_clear": "Evaluations to clear",
@@ -39,6 +39,12 @@ class RuleForm(WatchForm):
             "min_samples": "With fewer, it neither fires nor clears.",
             "evaluations_to_fire": f"In a row, {settings.RAAH_ALERT_INTERVAL:g} s apart.",
         }
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for name in ("above", "below"):
+            if self.initial[name] is not None:
+                self.initial[name] = repr(self.initial[name]).removesuffix(".0")
 
     def clean(self) -> dict[str, Any]:
         given = self.cleaned_data

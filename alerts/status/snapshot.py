@@ -88,7 +88,7 @@ class Snapshot:
     @property
     def headline(self) -> tuple[str, str]:
         if self.indicator == "none" and self.parts and all(part.status == "no_data" for part in self.parts):
-            return "No Data Yet", "none"
+            return "No Current Data", "none"
         return INDICATORS[self.indicator]
 
 

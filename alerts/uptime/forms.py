@@ -39,7 +39,7 @@ class CheckForm(WatchForm):
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
         self.stored = Monitor.objects.filter(pk=self.instance.pk).first()
-        self.initial |= {"url": without_password(self.instance.url), "headers": "", "body": ""}
+        self.initial.update(url=without_password(self.instance.url), headers="", body="")
         for name in ("headers", "body"):
             if getattr(self.instance, name):
                 self.fields[name].help_text = "It is stored, and not shown again. Type to replace it."

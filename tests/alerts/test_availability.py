@@ -24,7 +24,7 @@ def test_time_without_checks_is_no_data(make_monitor, check, clock):
     clock.shift(5 * HOUR)
     check(monitor, "." * 16)
     day = tally(monitor, START, START + 24 * HOUR)
-    assert (day.uptime_text, day.good, day.bad, day.no_data) == ("94.74 %", 18 * 3600, 3600, 5 * 3600)
+    assert (day.uptime_text, day.good, day.bad, day.no_data) == ("94.74%", 18 * 3600, 3600, 5 * 3600)
     hours = tallies(stretches_of([monitor], START, day.end)[monitor], [START + HOUR * count for count in range(25)])
     drawn = bars(hours, "")
     assert (drawn.count(": no data"), drawn.count('class="good"'), drawn.count('class="bad"')) == (5, 18, 1)
@@ -67,7 +67,7 @@ def test_no_jump_of_the_clock_counts_time_twice(make_monitor, results):
 
 
 @pytest.mark.parametrize(
-    ("bad", "text"), [(0, "100 %"), (60, "99.9992 %"), (0.001, "99.999999 %"), (7776, "99.90 %"), (7776000, "0.00 %")]
+    ("bad", "text"), [(0, "100%"), (60, "99.9992%"), (0.001, "99.999999%"), (7776, "99.90%"), (7776000, "0.00%")]
 )
 def test_a_failure_is_never_rounded_away(bad, text):
     assert Tally(START, START + timedelta(90), good=90 * 86400 - bad, bad=bad).uptime_text == text

@@ -63,7 +63,7 @@ def test_an_outage_opens_and_closes_an_incident(page, monitor, check, summary, c
     html = client.get("/status/acme/").text
     assert "A &amp; &lt;b&gt;B&lt;/b&gt; is down" in html
     assert html.count("<g><title>") == 90
-    assert "60.00 % uptime" in html
+    assert "60.00% uptime" in html
 
 
 def test_an_outage_between_two_renderings_is_still_told(page, monitor, check, summary):
