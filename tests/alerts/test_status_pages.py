@@ -169,8 +169,7 @@ def test_an_unpublished_page_is_gone(page, client, clock):
     assert [client.get(f"/status/acme/{path}").status_code for path in ("", "feed.atom")] == [404, 404]
 
 
-def test_a_custom_domain_serves_the_page_and_nothing_else(page, client, settings, clock):
-    settings.MIDDLEWARE = list(dict.fromkeys(["alerts.status.public.custom_domains", *settings.MIDDLEWARE]))
+def test_a_custom_domain_serves_the_page_and_nothing_else(page, client, clock):
     page.domain = "status.example.com"
     page.save()
     clock.shift(1)
