@@ -1,5 +1,6 @@
 """Sees a job through from the command line."""
 
+import logging
 import time
 from concurrent.futures import Future, wait
 from threading import Thread
@@ -17,6 +18,7 @@ _POLL_SECONDS = 0.1
 
 def follow(job: Job, title: str, unit: str = "") -> Job:
     """Shows the job's progress until it is over, and runs it here if no server does. Raises if it fails."""
+    runner.log.setLevel(logging.ERROR)  # A command reports for itself.
     running: Future[None] | None = None
     with tqdm(desc=title, unit=unit, unit_scale=True, disable=None, leave=False) as bar:
         while not job.over:

@@ -1,14 +1,12 @@
 """Taking over the event store, for a server or for a command that finds none running."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 from raah import installation
 from raah.errors import RaahError
 from raah.jobs import runner
 from raah.store import folder, pairing, schema, summaries
-from raah.store.connection import StoreUnavailable
+from raah.store.failures import explained_failures
 from raah.store.locks import migration_lock
 
 
@@ -29,16 +27,6 @@ def open_store() -> None:
     if not installation.is_scaled_out():
         runner.requeue_running()
         summaries.release_claims()
-
-
-@contextmanager
-def explained_failures() -> Iterator[None]:
-    from clickhouse_connect.driver.exceptions import DatabaseError
-
-    try:
-        yield
-    except DatabaseError as error:
-        raise StoreUnavailable(f"ClickHouse cannot be used: {' '.join(str(error).split())[:400]}") from error
 
 
 def refuse_second_folder() -> None:

@@ -15,6 +15,7 @@ from django.utils.module_loading import autodiscover_modules
 from raah.errors import RaahError
 from raah.installation import folder_name
 from raah.jobs.models import Job
+from raah.store.failures import explained_failures
 
 log = logging.getLogger(__name__)
 
@@ -78,9 +79,14 @@ def _run(job: Job) -> None:
         try:
             if job.attempts > MAX_ATTEMPTS:
                 raise RaahError(f"It was interrupted {MAX_ATTEMPTS} times.")
-            row.update(result=_handlers[job.kind](job) or {}, state=Job.State.DONE)
+            log.info("The %s has begun.", job)
+            with explained_failures():
+                row.update(result=_handlers[job.kind](job) or {}, state=Job.State.DONE)
+            log.info("The %s is done.", job)
         except Exception as error:
-            if not isinstance(error, RaahError):
+            if isinstance(error, RaahError | OSError):
+                log.warning("The %s failed: %s", job, error)
+            else:
                 log.exception("The %s failed.", job)
             try:
                 _give_up.get(job.kind, lambda _: None)(job)

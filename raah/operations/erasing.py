@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from ingest.writer.crews import get_crew
 from ingest.writer.forgetting import forget
+from raah.faults.erasing import errors_by_group, follow_erasure
 from raah.jobs.models import Job
 from raah.jobs.runner import handles
 from raah.operations import erasure, outbox
@@ -53,13 +54,16 @@ def erase(job: Job) -> dict[str, Any]:
         dates = [(key, day) for key, name, day in days if name == table.name and (name, day) not in sealed]
         deletion.delete_days(summary, dates)
     ledger.outdate(days)  # A summary that was made meanwhile has lost its rows.
-    summaries.summarise(project)
+    follow_erasure(project, selection.first, selection.reach, job.result["error_groups"])
     for export in project.jobs.filter(kind="export"):
         outbox.discard(export)
     deletion.forget_conditions()
-    # The filters may be the very thing that had to go.
-    Job.objects.filter(pk=job.pk).update(arguments=job.arguments | {"filters": []})
-    return {key: job.result[key] for key in ("visits", "rows")}
+    result = {key: job.result[key] for key in ("visits", "rows")}
+    summaries.summarise(project)
+    # The filters may be the very thing that had to go. The job ends in the same step: without them it would erase all.
+    arguments = job.arguments | {"filters": []}
+    Job.objects.filter(pk=job.pk).update(arguments=arguments, result=result, state=Job.State.DONE)
+    return result
 
 
 def _plan(selection: Selection) -> dict[str, Any]:
@@ -70,6 +74,7 @@ def _plan(selection: Selection) -> dict[str, Any]:
         days |= set(stored.values_list("table", "day"))
     return {
         "days": sorted((table, day.isoformat()) for table, day in days),
+        "error_groups": errors_by_group(selection.project, selection.first, selection.reach),
         "visits": selection.count_visits(),
         "rows": sum(sum(found.values()) for found in counts.values()),
     }

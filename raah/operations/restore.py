@@ -14,13 +14,13 @@ from tqdm import tqdm
 
 from raah import installation, preparation
 from raah.errors import RaahError
-from raah.jobs.holder import explained_failures
 from raah.jobs.models import Job
 from raah.models import Installation, Process
 from raah.operations import relational
 from raah.operations.archive import Archive, Manifest, verified
 from raah.projects.models import Project, User
 from raah.store import folder, pairing, schema, snapshots
+from raah.store.failures import explained_failures
 from raah.store.groupings import SUMMARY_TABLES
 from raah.store.models import Origin, StoredDay
 from raah.store.table import Table

@@ -1,6 +1,8 @@
 """Granian's parent process. It imports nothing of Django's, and so stays small."""
 
+import os
 import sys
+from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -9,11 +11,13 @@ from granian.log import LogLevels
 # Pages may take all but RESERVED_THREADS of these; see raah.wsgi.
 THREADS = 32
 RESERVED_THREADS = 8
+_ROLE = "_RAAH_ROLE"
 
 
 def launch(host: str, port: int, role: str, workers: int) -> None:
+    os.environ[_ROLE] = role
     Granian(
-        f"raah.server.roles:start_{role}",
+        "raah.server.launch:start_worker",
         factory=True,
         address=host,
         port=port,
@@ -26,6 +30,16 @@ def launch(host: str, port: int, role: str, workers: int) -> None:
         workers_kill_timeout=20,
         log_level=LogLevels.critical,
     ).serve()
+
+
+def start_worker() -> WSGIApplication:
+    """Granian calls this in each of its workers."""
+    import django
+
+    django.setup()
+    from raah.server import roles
+
+    return roles.start(os.environ[_ROLE])
 
 
 if __name__ == "__main__":

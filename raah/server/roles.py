@@ -1,7 +1,4 @@
-"""What a server process does. Granian calls one of the `start_…` functions in each of its workers.
-
-`all` is the other four in one process.
-"""
+"""What a server process does. The role `all` is the other four in one process."""
 
 import logging
 import multiprocessing
@@ -10,23 +7,17 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from multiprocessing.util import Finalize
 from threading import Thread
 from wsgiref.types import WSGIApplication
 
-from raah.wsgi import application  # First, since it sets Django up.
-
-# isort: split
-
 from django.conf import settings
 
 from ingest.buffers import get_buffer
-from ingest.upkeep import upkeep
 from ingest.writer.crews import get_crew, store_leftovers
 from raah.errors import RaahError
 from raah.jobs.holder import open_store
-from raah.server import celery, presence, probes, threads, web
+from raah.server import celery, presence, probes, threads
 from raah.store import freshness
 from raah.store.connection import StoreUnavailable
 
@@ -37,7 +28,7 @@ LAST_BATCH_SECONDS = 10
 Ending = Callable[[], None]
 
 
-def _start(role: str) -> WSGIApplication:
+def start(role: str) -> WSGIApplication:
     try:
         _open(role)
     except RaahError as error:
@@ -45,7 +36,13 @@ def _start(role: str) -> WSGIApplication:
     endings: list[Ending] = []
     if role in ("all", "writer"):
         endings.append(_start_writers())
+    application: WSGIApplication = probes.application
     if role in ("all", "web"):
+        # The other roles are spared the views and the steps of ingest.
+        from ingest.upkeep import upkeep
+        from raah.server import web
+        from raah.wsgi import application
+
         web.start_upkeep()
         endings += [get_buffer().sync, upkeep]
     celery.start(role)
@@ -54,18 +51,15 @@ def _start(role: str) -> WSGIApplication:
     Finalize(None, _stop, [endings], exitpriority=0)
     if role in ("all", "web"):
         log.info("Raah is running at %s, with its data in %s", settings.RAAH_URL, settings.RAAH_DATA_DIR)
-        return application
-    log.info("Raah's %s is running.", role)
-    return probes.application
-
-
-start_all, start_web, start_writer, start_worker, start_beat = (
-    partial(_start, role) for role in ("all", "web", "writer", "worker", "beat")
-)
+    else:
+        log.info("Raah's %s is running.", role)
+    return application
 
 
 def _open(role: str) -> None:
     get_buffer()
+    if role == "beat":
+        return
     try:
         open_store()
     except StoreUnavailable as error:

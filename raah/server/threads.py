@@ -7,6 +7,8 @@ from threading import Event, Thread
 
 from django.db import close_old_connections
 
+from raah.errors import RaahError
+
 log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF_SECONDS = 5
@@ -28,17 +30,18 @@ class Loop(Thread):
         while not stopping.wait(pause):
             try:
                 pause = self._turn()
-            except Exception:
+            except Exception as error:
                 self.failures += 1
                 pause = min(self.failures / 4, LONGEST_BACKOFF_SECONDS)
                 if time.monotonic() >= next_log:
                     next_log = time.monotonic() + LOG_SECONDS
-                    log.exception("The %s failed, and will try again.", self.name)
+                    unforeseen = not isinstance(error, RaahError)
+                    log.error("The %s failed, and will try again: %s", self.name, error, exc_info=unforeseen)
                 close_old_connections()
             else:
                 if self.failures:
                     log.info("The %s works again.", self.name)
-                self.failures = 0
+                self.failures, next_log = 0, min(next_log, time.monotonic() + LONGEST_BACKOFF_SECONDS)
 
 
 running: list[Loop] = []

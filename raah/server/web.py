@@ -4,7 +4,7 @@ import gc
 
 from django.urls import get_resolver
 
-from ingest.buffers import BufferUnavailable, get_buffer
+from ingest.buffers import get_buffer
 from ingest.upkeep import upkeep
 from raah.server import threads
 from raah.store import freshness
@@ -33,9 +33,6 @@ def _sync() -> float:
 
 
 def _heartbeat() -> float:
-    try:
-        get_buffer().check()
-    except BufferUnavailable:
-        return 1
+    get_buffer().check()
     freshness.note_accepting()
     return HEARTBEAT_SECONDS

@@ -11,6 +11,7 @@ from raah.store.table import Table
 FORMATS = {"csv": "CSV", "jsonl": "JSONEachRow", "parquet": "Parquet"}
 
 _INTERNAL = {"project", "build", "version"}
+_FORMULA_STARTS = tuple(b"=+-@\t\r")
 _PERCENTILES = (50, 75, 90, 95, 99)
 
 
@@ -54,5 +55,5 @@ def _value(name: str, kind: str, fmt: str) -> str:
         return f"toJSONString(`{name}`)"
     if fmt == "csv" and "String" in kind:
         # A spreadsheet would run what starts like a formula.
-        return rf"if(match(`{name}`, '^[=+@\\t\\r-]'), concat('''', `{name}`), toString(`{name}`))"
+        return f"concat(if(ascii(`{name}`) IN {_FORMULA_STARTS}, '''', ''), `{name}`)"
     return f"`{name}`"

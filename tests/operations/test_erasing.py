@@ -1,4 +1,5 @@
 import json
+import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -7,8 +8,9 @@ from ingest.buffers import get_buffer
 from ingest.hit import encode_hit
 from ingest.pipeline import LineReader, Site
 from ingest.writer.crews import get_crew
+from raah.faults import groups
 from raah.jobs import runner
-from raah.operations import erasure, retention
+from raah.operations import erasing, erasure, retention
 from raah.stats.parse import parse_filters
 from raah.stats.query import InvalidQuery, Period
 from raah.store import deletion, summaries
@@ -88,6 +90,26 @@ def test_nothing_is_left_in_any_table_or_job(make_project, finish):
     assert not select("SELECT 1 FROM system.mutations WHERE database = currentDatabase() AND command LIKE '%/secret%'")
     assert by(project, "page") == {"/": 2}
     assert traces(other, "/secret") == ["actions", "errors"]
+
+
+def test_error_groups_quote_no_erased_error(project, finish):
+    load(project, [line("10:00", "/", PAGEVIEW, error("Order 17 missing"), error("untouched"))])
+    load(project, [line("11:00", "/secret", PAGEVIEW, error("Order 42 missing"), error("only here"))])
+    groups.refresh(project)
+    assert {group.message for group in project.error_groups.all()} == {"Order 42 missing", "only here", "untouched"}
+    finish(erasure.request(project, asked(["page", "is", ["/secret"]])))
+    assert {group.message for group in project.error_groups.all()} == {"Order 17 missing", "untouched"}
+
+
+def test_a_job_that_dies_at_its_very_end_is_not_run_again_without_its_filters(project, monkeypatch):
+    load(project, [line("10:00", "/secret"), line("12:00", "/")])
+    erasure.request(project, asked(["page", "is", ["/secret"]]))
+    with monkeypatch.context() as killed, pytest.raises(SystemExit):  # noqa: PT012
+        killed.setitem(runner._handlers, "erase", lambda job: sys.exit(erasing.erase(job)))
+        runner.run_waiting()
+    runner.requeue_running()
+    runner.run_waiting()
+    assert by(project, "page") == {"/": 1}
 
 
 def test_an_open_visit_does_not_come_back(make_project, finish):

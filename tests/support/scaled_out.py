@@ -25,7 +25,9 @@ def run_with_servers(command):
         clickhouse = os.environ.get("RAAH_TEST_CLICKHOUSE_URL") or services.clickhouse.url
         servers = [services.redis.url, services.postgres.url, clickhouse]
         wrapper = [sys.executable, "-P", __file__, "as-raah", *servers]
-        return subprocess.run(command, env=os.environ | {"RAAH": shlex.join(wrapper)}).returncode
+        # Hundreds of processes start, and each would compile the project anew.
+        environment = os.environ | {"RAAH": shlex.join(wrapper), "PYTHONDONTWRITEBYTECODE": ""}
+        return subprocess.run(command, env=environment).returncode
 
 
 def as_raah(redis, postgres, clickhouse, *arguments):
