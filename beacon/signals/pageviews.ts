@@ -4,7 +4,8 @@ import { isOn } from "../tag";
 import { bare, pageKey, pageUrl } from "../urls";
 import type { View } from "../view";
 
-const ROUTE_WAIT = 3000;
+/** Long enough for a slow phone to start its framework. */
+const ROUTE_WAIT = 10_000;
 const REMEMBERED_VIEWS = 10;
 
 /** The latest first. */

@@ -26,6 +26,7 @@ APPS = {
     "react": App("/blog/:slug"),
     "astro": App("/blog/[slug]"),
     "vue": App("/blog/:slug"),
+    # Its package.json holds unstorage back: this Nuxt cannot prerender with 1.17.6.
     "nuxt": App("/blog/:slug", files=".output/public", prefetch="_payload.json"),
     "sveltekit": App("/blog/[slug]", "build", prefetch="__data.json"),
 }
@@ -103,6 +104,7 @@ def test_recipe(name, tmp_path, cleanup, site, collector, page):
 
     views = [event["body"] for event in collector.events("pageview")]
     assert [(urlsplit(view["url"]).path, view.get("route")) for view in views] == expected
+    assert views[0]["url"] == f"{origin}/?utm_source=news"
     [error] = collector.events("error")
     assert (error["message"], error["count"], error["body"]["view"]) == ("The page crashed", 1, views[-1]["view"])
     assert origin in error["stack"]

@@ -3,6 +3,11 @@ import pytest
 from tests.support.browser import launch, wait_for
 
 NO_NAVIGATION_API = "<script>delete window.navigation</script><nav id=navigation></nav>"
+FAST_CLOCK = """<script>
+    const [now, wait] = [performance.now.bind(performance), setTimeout];
+    performance.now = () => now() * 20;
+    setTimeout = (work, ms) => wait(work, ms / 20);
+</script>"""
 
 
 @pytest.mark.parametrize("head", ["", NO_NAVIGATION_API], ids=["navigation-api", "history-wrappers"])
@@ -62,7 +67,7 @@ def test_a_later_view_does_not_repeat_the_outside_referrer(visit, collector, sit
 
 
 def test_a_view_waits_for_its_route(visit, collector):
-    visit.open(path="/blog/one", tag="data-route", head="<script>Date.now = performance.now = () => 1</script>")
+    visit.open(path="/blog/one", tag="data-route", head="<script>performance.now = () => 1</script>")
     visit.run("painted().then(() => raah.route('/blog/[slug]'))")
     collector.wait("pageview")
     visit.run("history.pushState(0, '', '/shop/7'); painted().then(() => raah.route('/shop/[id]'))")
@@ -71,7 +76,7 @@ def test_a_view_waits_for_its_route(visit, collector):
 
 
 def test_a_view_whose_route_never_comes_is_still_counted(visit, collector):
-    visit.open(tag="data-route")
+    visit.open(tag="data-route", head=FAST_CLOCK)
 
     assert "route" not in collector.wait("pageview")[0]["body"]
 

@@ -23,6 +23,7 @@ const slowLoader = ({ params }) => new Promise((done) => setTimeout(done, 50, pa
 export const routes = [
   {
     path: "/",
+    HydrateFallback: () => null,
     children: [
       { index: true, Component: Home },
       { path: "blog", children: [{ path: ":slug", Component: Post, loader: slowLoader }] },
