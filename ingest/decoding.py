@@ -35,9 +35,9 @@ class Decoder(Generic[R]):
                 return self._decode(data)
             except (ValueError, RecursionError, msgspec.DecodeError):
                 pass
-        return self._repair(load_leniently(data))
+        return self.repair(load_leniently(data))
 
-    def _repair(self, given: object) -> R:
+    def repair(self, given: object) -> R:
         if not isinstance(given, dict):
             raise InvalidBody("The JSON must be an object.")
         events = given.get("events")

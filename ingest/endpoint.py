@@ -33,11 +33,12 @@ log = logging.getLogger(__name__)
 
 Environ = dict[str, Any]
 StartResponse = Callable[[str, list[tuple[str, str]]], object]
+App = Callable[[Environ, StartResponse], list[bytes]]
 
-_ANY_ORIGIN = ("Access-Control-Allow-Origin", "*")
+ANY_ORIGIN = ("Access-Control-Allow-Origin", "*")
 _JSON = ("Content-Type", "application/json")
 _PREFLIGHT = (
-    _ANY_ORIGIN,
+    ANY_ORIGIN,
     ("Access-Control-Allow-Methods", "POST"),
     ("Access-Control-Allow-Headers", "*"),
     ("Access-Control-Max-Age", "86400"),
@@ -46,21 +47,31 @@ _RETRY_SECONDS = {429: "1", 503: "5"}
 _decode = Decoder(wire.Body).decode
 
 
-def ingest_app(environ: Environ, start_response: StartResponse) -> list[bytes]:
-    try:
-        if environ["REQUEST_METHOD"] != "POST":
+def posts_only(take: App) -> App:
+    """Answers preflights and other methods for an endpoint, and turns its failures into refusals."""
+
+    def app(environ: Environ, start_response: StartResponse) -> list[bytes]:
+        try:
+            if environ["REQUEST_METHOD"] == "POST":
+                return take(environ, start_response)
             if environ["REQUEST_METHOD"] != "OPTIONS":
                 raise MethodNotAllowed("Send events with POST.")
-            start_response("204 No Content", list(_PREFLIGHT))
-            return []
-        body = _decode(read_body(environ))
-        accepted, drops = receive(registry.site(body.pid), body, environ)
-    except RaahError as error:
-        return refuse(error, start_response)
-    except Exception:
-        log.exception("A request to the ingest endpoint failed")
-        return refuse(ServerError("Raah failed to handle this request. Its log has the cause."), start_response)
-    start_response("202 Accepted", [_JSON, _ANY_ORIGIN])
+        except RaahError as error:
+            return refuse(error, start_response)
+        except Exception:
+            log.exception("A request to the ingest endpoint failed")
+            return refuse(ServerError("Raah failed to handle this request. Its log has the cause."), start_response)
+        start_response("204 No Content", list(_PREFLIGHT))
+        return []
+
+    return app
+
+
+@posts_only
+def ingest_app(environ: Environ, start_response: StartResponse) -> list[bytes]:
+    body = _decode(read_body(environ))
+    accepted, drops = receive(registry.site(body.pid), body, environ)
+    start_response("202 Accepted", [_JSON, ANY_ORIGIN])
     return [b'{"accepted":%d,"dropped":%b}' % (accepted, json.encode(drops) if drops else b"{}")]
 
 
@@ -114,7 +125,7 @@ def read_body(environ: Environ) -> bytes:
 
 
 def refuse(error: RaahError, start_response: StartResponse) -> list[bytes]:
-    headers = [_JSON, _ANY_ORIGIN]
+    headers = [_JSON, ANY_ORIGIN]
     if error.status in _RETRY_SECONDS:
         headers += [("Retry-After", _RETRY_SECONDS[error.status]), ("Access-Control-Expose-Headers", "Retry-After")]
     elif isinstance(error, MethodNotAllowed):

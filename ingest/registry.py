@@ -2,6 +2,8 @@
 
 import logging
 import threading
+from collections.abc import Iterable
+from contextlib import suppress
 from time import monotonic
 
 from django.db import Error as DatabaseError
@@ -9,6 +11,8 @@ from django.db import connection
 
 from ingest.refusals import Unavailable, UnknownProject
 from ingest.site import Site
+from raah.errors import RaahError
+from raah.hosts import normalize_host, parent_domains
 from raah.projects.models import Project
 
 log = logging.getLogger(__name__)
@@ -20,6 +24,7 @@ MAX_ID_LENGTH = 32
 class Registry:
     def __init__(self) -> None:
         self._sites: dict[str, Site] = {}
+        self._by_domain: dict[str, Site] = {}
         self._rows: dict[int, tuple[object, ...]] = {}
         self._refreshing = threading.Lock()
         self._away = False
@@ -28,6 +33,17 @@ class Registry:
 
     def site(self, public_id: str) -> Site:
         return self._sites.get(public_id) or self._look_up(public_id)
+
+    def site_of_domain(self, domain: str) -> Site:
+        """The project with a domain, or else with the nearest one above it. A new project is found within a second."""
+        if not self._rows and not self._away:  # The first refresh may not have run yet.
+            with suppress(DatabaseError):
+                self.refresh()
+        with suppress(ValueError):
+            for parent in parent_domains(normalize_host(domain)):
+                if site := self._by_domain.get(parent):
+                    return site
+        raise self._unknown("No project has this domain. Add it in the project's settings.")
 
     def refresh(self) -> None:
         """Catches up with the database. While that is away, what is known stays in force."""
@@ -46,6 +62,7 @@ class Registry:
                 unchanged = rows.keys() - changed.keys()
                 kept = {name: site for name, site in self._sites.copy().items() if site.pk in unchanged}
                 self._sites = kept | _sites_of(list(changed.values()))
+                self._by_domain = _by_domain(self._sites.copy().values())
             self._rows, self._away = rows, False
 
     def _look_up(self, public_id: str) -> Site:
@@ -64,9 +81,23 @@ class Registry:
                 if public_id in found:
                     return found[public_id]
                 self._looked_up.add(public_id)
+        raise self._unknown("No project has this id. Copy the tag again from the project's settings.")
+
+    def _unknown(self, detail: str) -> RaahError:
         if self._away:
-            raise Unavailable("The project cannot be looked up now, because the database is away.")
-        raise UnknownProject("No project has this id. Copy the tag again from the project's settings.")
+            return Unavailable("The project cannot be looked up now, because the database is away.")
+        return UnknownProject(detail)
+
+
+def _by_domain(sites: Iterable[Site]) -> dict[str, Site]:
+    """The oldest project keeps a domain, and only its team may claim one below it, so that nobody takes its events."""
+    owners: dict[str, Site] = {}
+    for site in sorted(sites, key=lambda site: site.pk):
+        for domain in site.domains:
+            name = domain.removeprefix("www.")  # as Plausible names a site
+            if all(owners[parent].team == site.team for parent in parent_domains(name) if parent in owners):
+                owners.setdefault(name, site)
+    return owners
 
 
 def _sites_of(projects: list[Project]) -> dict[str, Site]:

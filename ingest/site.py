@@ -12,6 +12,7 @@ class Site:
     """A project's settings at one moment. Caches key on its identity, so changed settings make a new one."""
 
     pk: int
+    team: int
     zone: str
     domains: frozenset[str]
     path_patterns: tuple[tuple[str, ...], ...]  # each as its segments; the first is a host, or empty
@@ -25,6 +26,7 @@ class Site:
         patterns = [tuple(pattern.rstrip("/").split("/")) for pattern in project.path_patterns]
         return cls(
             pk=project.pk,
+            team=project.team_id,
             zone=project.timezone,
             domains=frozenset(project.domains),
             path_patterns=tuple(sorted(patterns, key=_most_exact_first)),

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 MAX_BODY_BYTES = 256 * 1024
 MAX_EVENTS = 500
 MAX_AGE_MS = 24 * 3600 * 1000
+MAX_VITAL_MS = 600_000
 
 Ms = Annotated[float, Meta(ge=0, lt=2**32)]
 Count = Annotated[int, Meta(ge=0, lt=2**32)]
@@ -36,9 +37,13 @@ class Engagement(BaseEvent, tag="engagement"):
     scroll: Annotated[float, Meta(ge=0, le=100)] | None = None
 
 
+class MoreEngagement(Engagement):
+    """Its `ms` is the time since the last report, as Plausible's tracker counts."""
+
+
 class Vital(BaseEvent, tag="vital"):
     name: Literal["LCP", "INP", "CLS", "FCP", "TTFB"]
-    value: Annotated[float, Meta(ge=0, le=600_000)]
+    value: Annotated[float, Meta(ge=0, le=MAX_VITAL_MS)]
     target: str | None = None
     parts: dict[str, Ms] | None = None
 

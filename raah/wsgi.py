@@ -12,6 +12,7 @@ _django = get_wsgi_application()
 
 from alerts.status.public import is_public  # noqa: E402
 from ingest.endpoint import ingest_app  # noqa: E402
+from ingest.plausible.endpoint import plausible_app  # noqa: E402
 from raah.server import probes  # noqa: E402
 from raah.server.launch import RESERVED_THREADS, THREADS  # noqa: E402
 
@@ -24,6 +25,8 @@ def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iter
     path = environ["PATH_INFO"]
     if path == "/api/v1/ingest":
         return ingest_app(environ, start_response)
+    if path == "/api/event":
+        return plausible_app(environ, start_response)
     if path in probes.PATHS:
         return probes.application(environ, start_response)
     # These are quick, and must be answered while slow dashboards hold every slot.

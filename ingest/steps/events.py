@@ -50,8 +50,9 @@ def _measurement(event: wire.Event, age: int, site: Site, page_url: str) -> hit.
         return _request(event, age, site, page_url)
     if type(event) is wire.Vital:
         return _vital(event, age)
-    if type(event) is wire.Engagement:
-        return hit.Engagement(age, int(event.ms), None if event.scroll is None else round(event.scroll))
+    if isinstance(event, wire.Engagement):
+        scroll = None if event.scroll is None else round(event.scroll)
+        return hit.Engagement(age, int(event.ms), scroll, type(event) is wire.MoreEngagement)
     if type(event) is wire.Blocking:
         script = find_endpoint(site, event.url, page_url)
         return hit.Blocking(age, *script, event.ms) if script else "invalid"

@@ -11,8 +11,8 @@ from ingest.steps.urls import decode, parse_url, plain_path, stored_path
 from raah.hosts import in_domains
 
 MAX_TAG = 255
-_UTM = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content")
-_TAGS = frozenset((*_UTM, "ref"))
+UTM = ("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content")
+_TAGS = frozenset((*UTM, "ref"))
 
 
 def _source(key: tuple[Site, str, str | None]) -> Source:
@@ -23,7 +23,7 @@ def _source(key: tuple[Site, str, str | None]) -> Source:
     text = (tagged or host).lower().removeprefix("www.")[:MAX_TAG]
     name, kind = known_source(text) or (text, "")
     channel = channel_of(text, kind, tags.get("utm_medium", "").strip().lower(), click_channel)
-    return Source("Direct" if name in ("", "direct") else name, channel, referrer, *[tags.get(tag, "") for tag in _UTM])
+    return Source("Direct" if name in ("", "direct") else name, channel, referrer, *[tags.get(tag, "") for tag in UTM])
 
 
 def _read_query(query: str) -> tuple[dict[str, str], str]:

@@ -20,10 +20,10 @@ PAGEVIEW = {"type": "pageview"}
 class Answer(NamedTuple):
     status: int
     headers: dict
-    body: dict | None
+    body: dict | str | None
 
 
-def post(payload, **environ):
+def post(payload, app=ingest_app, **environ):
     data = payload if isinstance(payload, bytes) else json.dumps(payload).encode()
     defaults = {
         "REQUEST_METHOD": "POST",
@@ -33,8 +33,9 @@ def post(payload, **environ):
         "wsgi.input": io.BytesIO(data),
     }
     started = []
-    content = b"".join(ingest_app(defaults | environ, lambda *args: started.extend(args)))
-    return Answer(int(started[0][:3]), dict(started[1]), json.loads(content) if content else None)
+    content = b"".join(app(defaults | environ, lambda *args: started.extend(args)))
+    body = json.loads(content) if content.startswith(b"{") else content.decode() or None
+    return Answer(int(started[0][:3]), dict(started[1]), body)
 
 
 def reader(**settings):
