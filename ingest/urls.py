@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from ingest.imports.views import imports
+
+urlpatterns = [path("p/<str:project_id>/settings/import/", imports, name="project_imports")]

@@ -10,7 +10,7 @@ from django.utils import timezone
 from tqdm import tqdm
 
 from alerts import demo as alerts_demo
-from ingest.imports.lines import WORKERS
+from ingest.imports.blocks import WORKERS
 from ingest.imports.loading import submit
 from ingest.pipeline import Site
 from raah.demo.setup import furnish
