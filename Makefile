@@ -17,7 +17,7 @@ test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 test-frameworks: develop
-	tools/install-programs chromium nginx
+	tools/install-programs chromium nginx caddy
 	$(BIN)/pytest tests/frameworks
 
 lint: develop
