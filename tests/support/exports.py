@@ -9,7 +9,6 @@ from unittest.mock import patch
 from django.core.management import call_command
 
 from raah.errors import RaahError
-from raah.jobs import runner
 
 UMAMI_COLUMNS = (  # noqa: SIM905
     "website_id,session_id,visit_id,event_id,hostname,browser,os,device,screen,language,country,region,city,url_path,"
@@ -142,6 +141,7 @@ def write_zip(path, files):
 
 def run_import(project, path, *options):
     """Runs the command, and returns all that it printed. Its jobs and its reading stay on this thread."""
+    from raah.jobs import runner  # The benchmarks use this module without Django.
 
     def follow(job, *_):
         runner.run_waiting()

@@ -6,7 +6,8 @@ from functools import cache
 from django.conf import settings
 
 from ingest.hit import Place
-from ingest.imports.files.cells import text_in
+from ingest.imports.files.cells import quoted, text_in
+from ingest.imports.files.sheets import BadRow
 from ingest.steps.labels import clean
 
 MAX_NAME = 50
@@ -75,6 +76,8 @@ def device_named(cell: str) -> str:
 def place_of(country: str, region: str, city: str = "") -> Place:
     """`region` is an ISO 3166-2 code, with or without its country. One with no known name stays a code."""
     country, region = text_in(country).upper(), clean(text_in(region), MAX_PLACE)
+    if len(country) > 2:
+        raise BadRow(f"country is {quoted(country)}, which is not a code of two letters.")
     if len(country) != 2 or not (country.isascii() and country.isalpha()) or country in ("ZZ", "XX"):
         return Place()
     code = country + region.upper().removeprefix(f"{country}-")

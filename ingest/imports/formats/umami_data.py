@@ -67,6 +67,7 @@ class EventData:
 
 
 def _property(event_id: str, key: str, text: str, number: str, day: str, kind: str) -> tuple[str, str, str]:
+    kind = kind[:1]  # A spreadsheet may have made 2.0 of it.
     if kind == _NUMBER:
         text = text or number
         # Umami writes 3 as 3.0000.

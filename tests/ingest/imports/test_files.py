@@ -46,10 +46,16 @@ def test_counts_with_any_grouping(number, separator):
     assert count_in(f"{number:,}".replace(",", separator), "visits") == number
 
 
-@pytest.mark.parametrize("cell", ["", "-1", "1.5", "1,2345", "1.2E+05", "12%"])
+@pytest.mark.parametrize("cell", ["", "-1", "1.5", "1,2345", "1.25E+01", "12%"])
 def test_what_is_no_count(cell):
     with pytest.raises(BadRow, match="not a whole number"):
         count_in(cell, "visits")
+
+
+def test_an_exponent_counts_only_with_all_its_digits():
+    assert count_in("1.2030E+03", "visits") == 1203
+    with pytest.raises(BadRow, match="may have rounded"):
+        count_in("1.2E+03", "visits")
 
 
 def test_a_comma_in_a_measurement_is_never_guessed():

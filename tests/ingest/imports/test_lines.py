@@ -77,10 +77,13 @@ def test_adding_to_a_day_warns_and_a_sealed_day_takes_nothing(project, write_lin
     assert total(project, "visitors") == 2
 
 
-def test_a_few_lines_over_many_years(project, write_lines):
+def test_no_insert_spans_more_months_than_clickhouse_takes(project, write_lines, monkeypatch):
+    inserts = []
+    # Not really stored: so many partitions would slow every later test that deletes.
+    monkeypatch.setattr(Table, "insert", lambda table, rows: inserts.append(len(rows)))
     months = [datetime(year, month, 1, tzinfo=UTC) for year in range(2016, 2025) for month in range(1, 13)]
     run_import(project, write_lines(map(line, months)))
-    assert select(f"SELECT count() FROM actions WHERE project = {project.pk}") == [(108,)]
+    assert (sum(inserts), max(inserts) <= 100) == (108, True)
 
 
 def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):

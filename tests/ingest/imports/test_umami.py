@@ -71,6 +71,12 @@ def test_gzip_with_the_properties_beside_it(project, write):
     assert by(project, "prop:plan", "events") == {"[email]": 1}
 
 
+def test_privacy_choices_apply(make_project, umami_zip):
+    project = make_project(privacy_choices={"city": False, "campaign_tags": False})
+    run_import(project, umami_zip)
+    assert by(project, "city utm_campaign") == {(None, None): 5}
+
+
 def test_skipped_rows_are_counted_by_reason(make_project, write):
     project = make_project(excluded_paths=["/admin/*"])
     rows = [
@@ -151,6 +157,7 @@ RAW_DUMP = ["event_id", "website_id", "session_id", "visit_id", "created_at", "u
         (umami_csv([]), "website_event.csv has no usable row"),
         (umami_csv([umami_row("10:00:00", hostname="other.example")]), "no usable row. Skipped, on hosts outside"),
         (umami_csv([umami_row("10:00:00", event_type="view")]), "no usable row.* line 2: event_type is “view”"),
+        (umami_csv([umami_row("10:00:00", country="Germany")]), "line 2: country is “GERMANY”, which is not a code"),
         (umami_csv([umami_row("03/10/2026 10:00:05")]), "line 2: .* may be 10 March 2026 or 3 October 2026"),
         (respelled("%m/%d/%Y %H:%M"), "line 2: The time “03/13/2026 09:00” has lost its seconds"),
         (CLEAN.encode("cp1252"), "line 2: This is not UTF-8"),
