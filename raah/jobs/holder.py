@@ -2,6 +2,8 @@
 
 from functools import cache
 
+from django.conf import settings
+
 from raah import installation
 from raah.errors import RaahError
 from raah.jobs import runner
@@ -32,7 +34,7 @@ def open_store() -> None:
 def refuse_second_folder() -> None:
     """With any part embedded, two data folders on one database would each see only their own share of the events."""
     other = installation.live_processes().exclude(folder=installation.folder_name()).first()
-    if other and not installation.is_scaled_out():
+    if other and settings.RAAH_DATABASE_URL and not installation.is_scaled_out():
         raise RaahError(
             f"A Raah on {other.host} serves this database from another data folder. "
             f"Several processes need {' and '.join(installation.embedded_parts())} too."

@@ -33,7 +33,7 @@ def restore(path: Path, overwrite: bool) -> Manifest:
         preparation.refuse_unknown(MigrationLoader(None), manifest.migrations, str(path))
         schema.refuse_newer(manifest.store_format)
         with explained_failures():
-            _check_target(overwrite or preparation.unfinished_restore().exists())
+            _check_target(overwrite, preparation.unfinished_restore().exists())
             preparation.unfinished_restore().touch()
             _clear()
             _load_events(archive, manifest)
@@ -48,24 +48,28 @@ def restore(path: Path, overwrite: bool) -> Manifest:
     return manifest
 
 
-def _check_target(overwrite: bool) -> None:
+def _check_target(overwrite: bool, resumed: bool) -> None:
     """Every server is reached before anything is changed."""
     if not folder.try_to_hold(3):
         raise RaahError("Raah is running on this data folder. Stop it before a restore.")
     if settings.RAAH_DATABASE_URL and _has(Process) and (running := installation.live_processes().first()):
         raise RaahError(f"Raah is running on {running.host}. Stop all its processes before a restore.")
+    if settings.RAAH_DATABASE_URL and not resumed and connection.introspection.table_names() and not _has(Installation):
+        raise RaahError("The database of RAAH_DATABASE_URL holds another program's tables. Give Raah one of its own.")
     if settings.RAAH_REDIS_URL:
         from raah import redis_server
 
         redis_server.check()
     on_server = bool(settings.RAAH_CLICKHOUSE_URL) and pairing.holds_rows()
-    if not overwrite and (on_server or _holds_data()):
+    if not (overwrite or resumed) and (on_server or _holds_data()):
         raise RaahError("This installation holds data already. Add --overwrite to replace all of it by the backup.")
 
 
 def _holds_data() -> bool:
     # An embedded store's parts are named after their partition, which for events is a month.
-    if not settings.RAAH_CLICKHOUSE_URL and any(settings.RAAH_DATA_DIR.glob("clickhouse/store/*/*/2*_*")):
+    if any(settings.RAAH_DATA_DIR.glob("clickhouse/store/*/*/2*_*")):
+        return True
+    if settings.RAAH_DATABASE_URL and (settings.RAAH_DATA_DIR / "raah.sqlite3").exists():
         return True
     try:
         return any(_has(model) and model.objects.exists() for model in (Project, User))

@@ -2,6 +2,7 @@
 
 from itertools import combinations
 
+import psycopg
 import pytest
 
 from tests.support.formats import figures, releases
@@ -50,6 +51,15 @@ def test_a_server_is_not_swapped_in_under_existing_data(part, setting, services,
     raah = Installation(tmp_path, **{"RAAH_CLICKHOUSE_URL": ""} | services.settings(part))
     releases()[-1].unpack(raah)
     assert f"has {setting} changed?" in refusal(raah)
+
+
+def test_a_restore_drops_no_table_of_another_program(services, tmp_path):
+    settings = services.settings("database")
+    with psycopg.connect(settings["RAAH_DATABASE_URL"], autocommit=True) as database:
+        database.execute("CREATE TABLE account_balance AS SELECT 1")
+        refused = Installation(tmp_path, **settings).run("restore", releases()[-1].backup, "--overwrite", check=False)
+        assert "another program's tables" in refused.stderr
+        assert database.execute("TABLE account_balance").fetchall() == [(1,)]
 
 
 def test_several_processes_need_all_three_servers(services, tmp_path):
