@@ -73,6 +73,8 @@ class CheckedSerializer(serializers.ModelSerializer):
 
 
 class ChannelSerializer(CheckedSerializer):
+    """Where alerts and monitors send their messages."""
+
     kind = serializers.ChoiceField(list(KINDS), default="webhook")
     shared = serializers.BooleanField(required=False, help_text="Whether it is the team's. Needs a key of the team.")
     secret = serializers.CharField(read_only=True, required=False, help_text="Of a webhook, and only on creation.")
@@ -106,6 +108,8 @@ WATCH_FIELDS = ["id", "name", "kind", "channels", "paused", "muted_until", "stat
 
 
 class RuleSerializer(CheckedSerializer):
+    """A condition on what real visitors see."""
+
     channels = keys_of(Channel)
 
     class Meta:
@@ -115,6 +119,8 @@ class RuleSerializer(CheckedSerializer):
 
 
 class MonitorSerializer(CheckedSerializer):
+    """An address that Raah checks, or a heartbeat that it waits for."""
+
     channels = keys_of(Channel)
     heartbeat_url = serializers.SerializerMethodField()
 
@@ -135,6 +141,8 @@ class MonitorSerializer(CheckedSerializer):
 
 
 class MaintenanceSerializer(CheckedSerializer):
+    """A time in which some monitors and alerts neither fail nor recover."""
+
     monitors, rules = keys_of(Monitor), keys_of(Rule)
 
     class Meta:
@@ -143,6 +151,8 @@ class MaintenanceSerializer(CheckedSerializer):
 
 
 class StatusPageSerializer(CheckedSerializer):
+    """A public page of monitors and alerts."""
+
     monitors, alerts = keys_of(Monitor, MOST_COMPONENTS), keys_of(Rule, MOST_COMPONENTS)
     url = serializers.CharField(read_only=True)
 
@@ -169,6 +179,8 @@ class IncidentSerializer(serializers.ModelSerializer):
 
 
 class Channels(ProjectViewSet):
+    """The project's channels, and its team's."""
+
     queryset, serializer_class = Channel.objects.all(), ChannelSerializer
 
     def get_queryset(self) -> QuerySet:
@@ -185,14 +197,20 @@ class Watches(ProjectViewSet):
 
 
 class Rules(Watches):
+    """Alerts on real visitors' figures."""
+
     queryset, serializer_class = Rule.objects.prefetch_related("channels"), RuleSerializer
 
 
 class Monitors(Watches):
+    """HTTP checks and heartbeats."""
+
     queryset, serializer_class = Monitor.objects.prefetch_related("channels"), MonitorSerializer
 
 
 class MaintenanceWindows(ProjectViewSet):
+    """Maintenance windows."""
+
     queryset, serializer_class = Maintenance.objects.prefetch_related("monitors", "rules"), MaintenanceSerializer
 
     def finalize_response(self, request: Any, response: Any, *args: Any, **kwargs: Any) -> Any:
@@ -202,6 +220,8 @@ class MaintenanceWindows(ProjectViewSet):
 
 
 class StatusPages(ProjectViewSet):
+    """Public status pages."""
+
     queryset, serializer_class = StatusPage.objects.defer("logo"), StatusPageSerializer
 
     def perform_destroy(self, page: Any) -> None:

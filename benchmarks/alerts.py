@@ -9,6 +9,8 @@ from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
+import psutil
+
 from benchmarks.support import load, visitors
 from benchmarks.support.bench import Bench
 from tests.support.receiver import Receiver
@@ -38,21 +40,33 @@ def run(bench: Bench) -> None:
         for site in sites:
             _furnish(site, service.url)
         time.sleep(RULE_SECONDS)  # the first checks, which all start at once, end
+        cost = _cpu_share(raah, 2 * RULE_SECONDS)
         database = raah.data / "raah.sqlite3"
         with _rounds(database) as rounds:
             due = _read(database, "SELECT url, due_at FROM alerts_monitor")
             soonest = time.time() + 3  # earlier ones may have been claimed already
             busy = load.stored_rate(sites[0], CHECK_SECONDS + 5)
+            latest = time.time() - 3
         judged = _read(database, "SELECT count(*) FROM alerts_rule WHERE state != 'no_data'")[0][0]
         for table in ("alerts_monitor", "alerts_rule"):
             _read(database, f"UPDATE {table} SET paused = true")
         after = load.stored_rate(idle, CHECK_SECONDS // 2)
 
         times = {url.removeprefix(service.url[:-1]): _seconds(at) for url, at in due}
-        delays = [_delay(service, path, at) for path, at in times.items() if at > soonest]
+        delays = [_delay(service, path, at) for path, at in times.items() if soonest < at < latest]
         bench.limit(f"start of a check, the latest of {len(delays)} (a tenth hang)", max(delays), 2, "s")
         bench.limit(f"a round of 1,000 rules ({judged} have data), the slowest", max(rounds), RULE_SECONDS, "s")
         bench.rate("page views stored meanwhile", busy, (before + after) / 2, 0.8)
+        bench.report("the server's CPU with no ingest, of one core", f"{cost:.0%}")
+
+
+def _cpu_share(raah: Installation, seconds: int) -> float:
+    """Unlike the rates, this changes little when the machine is busy."""
+    parent = psutil.Process(raah.process.pid)
+    processes = [parent, *parent.children(recursive=True)]
+    before = sum(sum(process.cpu_times()[:2]) for process in processes)
+    time.sleep(seconds)
+    return (sum(sum(process.cpu_times()[:2]) for process in processes) - before) / seconds
 
 
 def _furnish(site: LiveProject, service: str) -> None:
