@@ -11,7 +11,7 @@ from dashboards.experience.shared import examples_column, examples_url, held_bac
 from dashboards.experience.timings import PHASES, Phases, parts_column
 from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, format_value, render_report, report_view
-from dashboards.parts.breakdowns import rows_beside
+from dashboards.parts.columns import columns_of
 from dashboards.parts.filters import encode_filter
 from raah.stats.query import Match, Row
 
@@ -30,9 +30,10 @@ class Endpoints(Breakdown):
     def __init__(self, state: State, kind: str) -> None:
         label = "Endpoint" if kind == "api" else KINDS[kind].removesuffix("s")
         name = Column.of("endpoint", label=label, render=_call_name)
-        figures = [Column.of("requests"), *map(_percentile, DURATIONS), Column.of("error_rate")]
-        beside = [parts_column(PHASES), *examples_column(state, self._examples)]
-        super().__init__(state, name, figures, beside=beside, extend=self._add_phases, full=True, limit=20)
+        figures = [*map(_percentile, DURATIONS), Column.of("error_rate"), parts_column(PHASES)]
+        beside = [*figures, *examples_column(state, self._examples)]
+        super().__init__(state, name, ["requests"], beside=beside, full=True, limit=20)
+        self.beside += columns_of(PHASES)
         if kind == "api":
             self.dimensions = CALL
 
@@ -43,10 +44,6 @@ class Endpoints(Breakdown):
     def filters_of(self, row: Row) -> list[Match]:
         # A filter for no operation would only clutter the page.
         return [one for one in super().filters_of(row) if one != is_("operation", None)]
-
-    def _add_phases(self, state: State, rows: list[Row]) -> None:
-        for row, phases in zip(rows, rows_beside(state, self.dimensions, rows, list(PHASES)), strict=True):
-            row |= phases
 
     def _examples(self, row: Row) -> dict[str, str | None]:
         state, filters = self.state, self.filters_of(row)

@@ -1,14 +1,14 @@
 """Web Vitals: how they stand, whom they hurt and why."""
 
+from functools import partial
 from typing import Any
 
 from django.http import HttpResponse
 
 from dashboards.experience.histogram import Histogram, rating_shares
-from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, is_, wrapped
+from dashboards.experience.shared import clipped, drawn, examples_column, examples_url, is_, wrapped
 from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_column
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
-from dashboards.parts.breakdowns import rows_beside
 from dashboards.parts.charts import Line
 from dashboards.parts.columns import columns_of
 from raah.stats.catalog import MAX_ROWS
@@ -59,55 +59,55 @@ def _samples_note(column: Column, row: Row) -> str:
     return f"{count:,} sample{'s' * (count != 1)}" if count else "no samples"
 
 
-def _ranked(
-    state: State, vital: str, name: Column, beside: list[Column], limit: int, harm: str = "visitors", **options: Any
-) -> Breakdown:
-    """A table by the harm done, with each row's ratings and examples."""
+def _figures(state: State, vital: str, dimension: str, hurt: Column, *extras: Column) -> list[Column]:
+    """What a table shows beside the harm done."""
 
     def examples(row: Row) -> dict[str, str | None]:
         # The poor ones, where there are any.
         over = None if row[f"{vital}_poor"] else VITALS[vital][0]
-        url = examples_url(state, f"{vital}_p75", is_(name.key, row[name.key]), over=over)
+        url = examples_url(state, f"{vital}_p75", is_(dimension, row[dimension]), over=over)
         return {"See visits": url if row[hurt.key] else None}
 
-    hurt = Column.of(f"{vital}_slow_{harm}", label=f"{harm.title()} hurt")
-    figures = [
-        hurt,
-        Column.of(f"{vital}_samples", label="Samples"),
-        Column.of(f"{vital}_p75", label="p75"),
-        Column.of(f"{vital}_good", label="Good"),
-        Column.of(f"{vital}_poor", label="Poor"),
-    ]
-    columns = beside + examples_column(state, examples)
-    return Breakdown(state, name, figures, beside=columns, limit=limit, empty=_no_samples(vital), **options)
+    labels = {"samples": "Samples", "p75": "p75", "good": "Good", "poor": "Poor"}
+    figures = [Column.of(f"{vital}_{name}", label=label) for name, label in labels.items()]
+    return [*figures, *extras, *examples_column(state, examples)]
+
+
+def _hurt(vital: str, whom: str = "visitors") -> Column:
+    return Column.of(f"{vital}_slow_{whom}", label=f"{whom.title()} hurt")
 
 
 def _places(state: State, vital: str, dimension: str) -> Breakdown:
-    def extend(state: State, rows: list[Row]) -> None:
-        _add_parts(state, vital, dimension, rows)
-        if vital in ELEMENTS:
-            _add_elements(state, vital, dimension, rows)
-
     meaning = "The element behind most of the views that are short of good."
-    element = Column("element", "Element at fault", description=meaning, render=_element_name)
-    beside = [element] * (vital in ELEMENTS) + _parts_columns(vital)
-    return _ranked(state, vital, Column.of(dimension), beside, 15, extend=extend, full=True)
+    element = [Column("element", "Element at fault", description=meaning, render=_element_name)] * (vital in ELEMENTS)
+    hurt, extend = _hurt(vital), partial(_add_elements, vital, dimension) if element else None
+    # There are many pages, so only those that are shown get a percentile.
+    beside = _figures(state, vital, dimension, hurt, *element, *_parts_columns(vital))
+    table = Breakdown(
+        state, dimension, [hurt], beside=beside, extend=extend, full=True, limit=15, empty=_no_samples(vital)
+    )
+    table.beside += columns_of(VITAL_PARTS.get(vital, ()))
+    return table
 
 
 def _elements(state: State, vital: str) -> Breakdown:
     name = Column.of("target", render=lambda row: wrapped(value_name("target", row["target"])))
     # Summaries know elements only by route, and visitors do not add up over routes.
-    table = _ranked(state, vital, name, _parts_columns(vital), 8, harm="views")
+    hurt = _hurt(vital, "views")
+    table = _short_table(state, vital, name, hurt, *_parts_columns(vital))
     table.leading += columns_of(VITAL_PARTS.get(vital, ()))
     return table
 
 
 def _audience(state: State, vital: str, dimension: str) -> Breakdown:
-    def ratings(row: Row) -> str:
-        return NOTHING if row[f"{vital}_good"] is None else share_bar(rating_shares(vital, row))
+    ratings = drawn("ratings", "Ratings", lambda row: share_bar(rating_shares(vital, row)))
+    return _short_table(state, vital, Column.of(dimension), _hurt(vital), ratings)
 
-    beside = [drawn("ratings", "Ratings", ratings)]
-    return _ranked(state, vital, Column.of(dimension), beside, 8)
+
+def _short_table(state: State, vital: str, name: Column, hurt: Column, *extras: Column) -> Breakdown:
+    """Of a dimension with few values, which one query answers whole."""
+    figures = _figures(state, vital, name.key, hurt, *extras)
+    return Breakdown(state, name, [hurt, *figures], limit=8, empty=_no_samples(vital))
 
 
 def _element_name(row: Row) -> str:
@@ -120,13 +120,7 @@ def _parts_columns(vital: str) -> list[Column]:
     return [parts_column(VITAL_PARTS[vital])] if vital in VITAL_PARTS else []
 
 
-def _add_parts(state: State, vital: str, dimension: str, rows: list[Row]) -> None:
-    if parts := VITAL_PARTS.get(vital):
-        for row, means in zip(rows, rows_beside(state, [dimension], rows, list(parts)), strict=True):
-            row |= means
-
-
-def _add_elements(state: State, vital: str, dimension: str, rows: list[Row]) -> None:
+def _add_elements(vital: str, dimension: str, state: State, rows: list[Row]) -> None:
     slow, values = f"{vital}_slow_views", [row[dimension] for row in rows]
     chosen = state.narrowed(is_(dimension, *values)) if len(values) <= MAX_VALUES else state
     found = chosen.rows([slow], [dimension, "target"], limit=MAX_ROWS)
