@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
-from typing import IO
+from typing import IO, cast
 
 from raah.store.connection import Parameters, select, work_client
 from raah.store.table import Table
@@ -24,7 +24,7 @@ class Slice:
     def copy(self, columns: str, fmt: str, out: IO[bytes]) -> None:
         sql = f"SELECT {columns} FROM {self.source} SETTINGS {_SETTINGS}"
         with work_client() as client, client.raw_stream(sql, dict(self.parameters), fmt=fmt) as stream:
-            while block := stream.read(1 << 20):
+            while block := cast(IO[bytes], stream).read(1 << 20):
                 out.write(block)
 
 

@@ -40,7 +40,7 @@ def sender(cluster, services):
     sending = Sender(cluster.site, cluster.mirror)
     yield sending
     for service in services.redis, services.postgres, services.clickhouse:
-        service.start().process.send_signal(signal.SIGCONT)
+        service.start()
 
 
 def metrics(raah):
@@ -53,13 +53,12 @@ def health(raah):
     return raah.http.get("/healthz").json()
 
 
-def hold_in_mid_batch(cluster, services, sender):
-    """Leaves the writer waiting for the answer to an insert that ClickHouse has yet to read."""
-    sender.wait_for(202)
-    services.clickhouse.process.send_signal(signal.SIGSTOP)
-    redis = services.redis.client
-    eventually(lambda: any(redis.hexists(key, "last_id") for key in redis.scan_iter("raah:*:batch:*")))
-    sender.wait_for(202)
+def hold_in_mid_batch(services):
+    """Leaves a writer waiting for the answer to an insert that is already stored. Returns what lets it go."""
+    held = services.clickhouse.folder / "held"
+    held.with_name("hold").touch()
+    eventually(held.exists)
+    return held.unlink
 
 
 def test_web_processes_agree_on_visitors_and_on_their_secret(cluster, sender):
@@ -73,9 +72,9 @@ def test_web_processes_agree_on_visitors_and_on_their_secret(cluster, sender):
 
 def test_a_writer_that_is_killed_in_mid_batch_is_replaced(cluster, services, sender):
     with sender:
-        hold_in_mid_batch(cluster, services, sender)
+        answer = hold_in_mid_batch(services)
         cluster.writer.stop(signal.SIGKILL)
-        services.clickhouse.process.send_signal(signal.SIGCONT)
+        answer()
         cluster.writer.start()
     sender.assert_stored_once()
 
@@ -83,12 +82,12 @@ def test_a_writer_that_is_killed_in_mid_batch_is_replaced(cluster, services, sen
 def test_a_writer_that_wakes_up_after_its_successor_doubles_nothing(cluster, services, sender, tmp_path):
     with sender, Role(tmp_path, "writer", **cluster.settings) as successor:
         eventually(lambda: successor.log.read_text().count("now writes shard") >= 2)
-        hold_in_mid_batch(cluster, services, sender)
+        answer = hold_in_mid_batch(services)
         # Whichever of the two has this project's shard sleeps through its lease.
         sleeper = successor if "now writes shard 1" in successor.log.read_text() else cluster.writer
         sleeper.signal(signal.SIGSTOP)
         try:
-            services.clickhouse.process.send_signal(signal.SIGCONT)
+            answer()
             sender.wait_for(202)
             sent = sum(map(len, sender.acknowledged.values()))
             query = {"project": cluster.site.id, "from": "2020-01-01", "to": "2099-01-01", "metrics": ["pageviews"]}

@@ -6,8 +6,9 @@ python -m tests.support.clickhouse_front FOLDER PORT
 import re
 import sys
 import tempfile
+import time
 from collections import defaultdict
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
@@ -40,6 +41,15 @@ def session(database, settings):
         idle[key].append(engine)
 
 
+def withhold_answer():
+    """A test makes the file `hold`. The next insert of actions is stored, and not answered until the test removes `held`."""
+    hold, held = Path("hold"), Path("held")
+    with suppress(FileNotFoundError):
+        hold.rename(held)
+        while held.exists():
+            time.sleep(0.02)
+
+
 def run(fields, body):
     """Returns the answer's format and content."""
     if too_long := [name for name, value in fields.items() if len(value) > LONGEST_FIELD]:
@@ -55,6 +65,8 @@ def run(fields, body):
             engine.query(
                 f"{insert[1].decode()} FROM INFILE '{data.name}' SETTINGS {clause} FORMAT {insert[2].decode()}"
             )
+        if re.match(rb"INSERT INTO `?actions\b", text):
+            withhold_answer()
         return "", b""
     parameters = {name[6:]: value for name, value in fields.items() if name.startswith("param_")}
     named = re.search(rb"\bFORMAT (\w+)\s*$", text)
