@@ -1,5 +1,6 @@
 """Runs an import. What it stores stays hidden until the last of it is in, and an interrupted one starts again."""
 
+import logging
 from collections.abc import Iterator
 from datetime import date
 from itertools import chain, groupby
@@ -26,6 +27,8 @@ from raah.store import summaries, totals
 from raah.store.models import Origin, StoredDay
 from raah.store.totals import DayTotals
 
+log = logging.getLogger(__name__)
+
 BATCH_ROWS = 20_000
 # About two years, in ms: ClickHouse takes at most 100 months in one insert.
 _ERA_BITS = 36
@@ -46,7 +49,11 @@ def run_import(job: Job) -> None:
             delete_stored(record)
         _Run(job, record, spool).store()
     spool.remove()
-    summaries.summarise(record.origin.project)
+    try:
+        summaries.summarise(record.origin.project)
+    except Exception:
+        # The import stands: its days are read raw until the periodic job has summarised them.
+        log.exception("The days of the %s could not be summarised yet.", job)
 
 
 class _Run:

@@ -14,7 +14,7 @@ ABANDONED_SECONDS = 3600
 def remove_leftovers() -> None:
     """Removes the work files that no job waits for, as a kill or a project's deletion leaves them."""
     unfinished = Job.objects.filter(kind="import", state__in=[Job.State.WAITING, Job.State.RUNNING])
-    needed = set(unfinished.values_list("arguments__spool", flat=True))
+    needed = {one.arguments["spool"] for one in unfinished}
     for path in work_folder().iterdir():
         with suppress(FileNotFoundError):
             if path.stem not in needed and path.stat().st_mtime < time.time() - ABANDONED_SECONDS:

@@ -218,7 +218,7 @@ def test_whatever_is_sent_is_counted_and_fits_the_store(path, fields, events):
 @given(st.lists(st.sampled_from(EVENTS), max_size=4), st.text(max_size=20))
 def test_repairing_a_sound_report_changes_nothing(events, release):
     data, decoder = line("/", *events, release=release), Decoder(wire.Line)
-    assert decoder._repair(load_leniently(data)) == decoder.decode(data)
+    assert decoder.repair(load_leniently(data)) == decoder.decode(data)
 
 
 @pytest.mark.parametrize("address", ["ann.lee+x@mail.example.org", "ann.lee%2Bx%40mail.example.org"])

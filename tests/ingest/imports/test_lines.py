@@ -104,6 +104,12 @@ def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):
     assert (Import.objects.exists(), set(work_folder().iterdir())) == (False, files)
 
 
+def test_an_import_stands_if_only_its_summaries_fail(project, write_lines, monkeypatch):
+    monkeypatch.setattr(job.summaries, "summarise", lambda project: 1 / 0)
+    assert "Rows imported: 1" in run_import(project, write_lines([line("10:00")]))
+    assert total(project, "pageviews") == 1
+
+
 def test_only_abandoned_work_files_are_removed(project, write_lines):
     waiting = submit(project, "lines", "", [list(map(entry_of, hits_of(project, [line("10:00")])))])
     needed, abandoned, being_filled = Spool(waiting.arguments["spool"]).path, Spool().path, Spool().path
