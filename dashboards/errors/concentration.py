@@ -1,3 +1,5 @@
+from copy import copy
+
 from dashboards.experience.shared import is_
 from dashboards.parts import Column, State, Table
 from raah.stats.concentration import concentrations
@@ -29,7 +31,10 @@ def concentration_table(state: State) -> Table:
         ),
     ]
     empty = "No browser, system, place, ISP, release or page stands out beyond chance."
-    return Table(state, "concentrations", columns, rows, limit=6, empty=empty)
+    # An empty table is a finding here, and must not be blamed on the filters.
+    unblamed = copy(state)
+    unblamed.chosen_filters = []
+    return Table(unblamed, "concentrations", columns, rows, limit=6, empty=empty)
 
 
 def _segment_name(segment: dict[str, str]) -> str:

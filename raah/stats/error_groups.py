@@ -10,8 +10,9 @@ from raah.stats.query import Filter, Period
 from raah.stats.rows import instant, newest_first
 from raah.stats.scope import Scope
 
-# Anyone can post errors, each in a group of its own.
-MAX_SIGHTINGS = 5000
+# Anyone can post errors, each in a group and a release of its own.
+MAX_GROUPS = 5000
+LATEST_RELEASES = 10
 
 
 class Sighting(NamedTuple):
@@ -40,15 +41,18 @@ class Occurrence(NamedTuple):
 
 
 def sightings(project: Project, days: Sequence[date], groups: Sequence[str] = ()) -> list[Sighting]:
-    """Of all groups or the given ones, the commonest first."""
+    """Of the commonest groups or the given ones, each in its first release and in its latest."""
     if not days:
         return []
     scope = Scope(project, Period(min(days), max(days)))
     chosen = f"AND error_group IN {scope.bind(list(groups), 'Array(String)')}" if groups else ""
+    rows = f"{scope.rows(FAULTS, days=days)} {chosen}"
+    commonest = f"SELECT error_group FROM {rows} GROUP BY error_group ORDER BY count() DESC, 1 LIMIT {MAX_GROUPS}"
     found = scope.fetch(
-        "SELECT error_group, release, min(time), max(time), argMax(error_name, time), argMax(error_message, time) "
-        f"FROM {scope.rows(FAULTS, days=days)} {chosen} "
-        f"GROUP BY error_group, release ORDER BY count() DESC LIMIT {MAX_SIGHTINGS}"
+        "SELECT error_group, release, min(time) AS first, max(time) AS last, argMax(error_name, time), "
+        f"argMax(error_message, time) FROM {rows} AND error_group IN ({commonest}) GROUP BY error_group, release "
+        "QUALIFY row_number() OVER (PARTITION BY error_group ORDER BY first) = 1 "
+        f"OR row_number() OVER (PARTITION BY error_group ORDER BY last DESC) <= {LATEST_RELEASES}"
     )
     return [
         Sighting(group, release, instant(first), instant(last), name, message)

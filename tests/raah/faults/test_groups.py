@@ -38,6 +38,14 @@ def test_a_group_knows_its_first_and_last_occurrence(project):
     assert list(by(project, "error_group", "errors")) == [group.key]
 
 
+def test_many_releases_do_not_hide_the_first_and_the_last(project, monkeypatch):
+    monkeypatch.setattr(error_groups, "MAX_GROUPS", 1)
+    releases = ["first", *[f"1.{number}" for number in range(15) for _ in range(2)], "last"]
+    load(project, [line(f"10:{n:02}", "/", error("Boom"), release=release) for n, release in enumerate(releases)])
+    group = only_group(project)
+    assert (group.first_release, group.last_release) == ("first", "last")
+
+
 def test_a_new_group_is_news_once(project):
     fail(project, ago=5)
     (group,) = groups.news(project, LONG_AGO)
@@ -112,7 +120,7 @@ def test_projects_decide_apart(make_project):
 
 
 def test_a_group_that_a_flood_crowded_out_is_found_and_the_surplus_forgotten(project, monkeypatch):
-    monkeypatch.setattr(error_groups, "MAX_SIGHTINGS", 2)
+    monkeypatch.setattr(error_groups, "MAX_GROUPS", 2)
     monkeypatch.setattr(groups, "MAX_GROUPS", 1)
     now = datetime.now(UTC)
     load(project, [line(now - timedelta(minutes=n), "/", error(word)) for n, word in enumerate(["a", "b", "c", "d"])])
