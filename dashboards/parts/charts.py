@@ -17,7 +17,9 @@ from dashboards.parts.markers import Marker, note_markers, release_markers
 from dashboards.parts.part import Part
 from dashboards.parts.state import State
 from raah.stats.query import Match, Row
+from raah.stats.rows import purged_days
 from raah.stats.values import value_name
+from raah.store.tables import ACTIONS
 
 TITLES = {
     "minute": "D j M, H:i",
@@ -62,7 +64,10 @@ class TimeChart(Part):
         self.values = values
         self.markers = markers
         self.short = short
-        self.interval = state.choice("interval", [state.dates.interval, *state.dates.intervals])
+        usual = state.dates.interval
+        if usual == "hour" and state.dates.whole_days and purged_days(state.project, ACTIONS, state.period):
+            usual = "day"  # A day that keeps only totals has no hours.
+        self.interval = state.choice("interval", [usual, *state.dates.intervals])
         self.time = f"time:{self.interval}"
 
     def context(self) -> dict[str, Any]:

@@ -5,9 +5,9 @@ from datetime import date
 
 from raah.stats import dimensions
 from raah.stats.families import TRAFFIC
-from raah.stats.query import Filter, Match
+from raah.stats.query import Filter, Match, Period
+from raah.stats.rows import purged_days
 from raah.stats.scope import Scope
-from raah.store.models import StoredDay
 from raah.store.tables import ACTIONS
 
 # An action's place in its visit, as one number whose lowest byte is free. A day has under 2^27 ms.
@@ -26,6 +26,4 @@ def matching_actions(
 
 
 def sealed_days(scope: Scope) -> list[date]:
-    days = StoredDay.objects.filter(project=scope.project.pk, table=ACTIONS.name, sealed=True)
-    within = days.filter(day__range=(scope.span.first_day, scope.span.last_day))
-    return list(within.order_by("day").values_list("day", flat=True))
+    return purged_days(scope.project, ACTIONS, Period(scope.span.first_day, scope.span.last_day))

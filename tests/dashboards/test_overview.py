@@ -93,6 +93,11 @@ class TestWithTraffic:
         did = ["did", ["page", "is", ["/"]]]
         assert "leave out 1 day (9 Mar 2026)" in text_of(member.get(url_of("overview", project, did, query=WEEK)))
 
+    def test_a_day_that_keeps_only_totals_is_charted_whole(self, member, project):
+        summarise(project)
+        StoredDay.objects.filter(project=project).update(sealed=True)
+        assert chart_of(member.get(url_of("overview", project)))["series"][0]["values"] == [3]
+
     def test_one_stopped_query_leaves_the_rest_of_the_page(self, member, project, monkeypatch):
         def run(query, real=engine.run):
             if "source" in query.dimensions:
