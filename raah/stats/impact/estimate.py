@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from raah.stats.impact.findings import Kind
 from raah.stats.impact.packing import FIRST_MOMENT, MOMENTS, NEVER
-from raah.stats.impact.tallies import EVERY_STEP, TIMED_KINDS, Tallies
+from raah.stats.impact.tallies import Tallies
 from raah.stats.inference import NORMAL, Floats, Integers, Mask, ratio
 
 # The chance that any harmless factor is called costly. It matches one end of a 95 % interval.
@@ -30,35 +29,45 @@ class Estimate:
     error: float
 
 
-def visits_struck(tallies: Tallies, suspect: int) -> float:
-    return float(tallies.count[(tallies.suspect == suspect) & (tallies.stay == 0)].sum())
+class Presence:
+    """How many of some tallies stand at each place, which is a stratum and a moment, and how many of those convert."""
+
+    def __init__(self, tallies: Tallies, rows: Mask | bool = True, since: Integers | int = 0) -> None:
+        """Each of the rows counts from the moment `since`, for as long as it stays."""
+        kept = rows & (since < tallies.stay)
+        base = tallies.stratum * MOMENTS
+        edges = np.concatenate([(base + since)[kept], (base + tallies.stay)[kept]])
+        counts = np.stack([tallies.count, tallies.count * tallies.converted])[:, kept]
+        order = np.argsort(edges)
+        self._edges = edges[order]
+        self._running = np.pad(np.hstack([counts, -counts])[:, order].cumsum(axis=1), ((0, 0), (1, 0)))
+
+    def at(self, places: Integers) -> Floats:
+        return self._running[:, np.searchsorted(self._edges, places, side="right")]
 
 
-def estimate(tallies: Tallies, suspect: int, kind: Kind) -> Estimate | None:
-    """The mean gap in conversion between a visit that is struck and those beside it that are not yet."""
-    own = (tallies.suspect == suspect) & (tallies.stay > 0)
-    pool = own
-    if kind in TIMED_KINDS:
-        pool = (tallies.suspect == EVERY_STEP) & (tallies.sees_blocking | (kind != "script"))
-    hit = own & (tallies.onset >= FIRST_MOMENT) & (tallies.onset < tallies.stay)
-    places, place = np.unique(tallies.stratum[hit] * MOMENTS + tallies.onset[hit], return_inverse=True)
-    struck = np.bincount(place, tallies.count[hit]).astype(float)
-    struck_converted = np.bincount(place, (tallies.count * tallies.converted)[hit]).astype(float)
+def visits_struck(tallies: Tallies) -> float:
+    return float(tallies.count[tallies.stay == 0].sum())
 
-    def not_yet_struck(rows: Mask) -> Floats:
-        present = _present(tallies, pool & rows, np.zeros_like(tallies.stay), places)
-        return present - _present(tallies, own & rows, tallies.onset, places)
 
-    everyone, in_time = np.ones_like(own), own & (tallies.onset != NEVER)
-    spared, spared_converted = not_yet_struck(everyone), not_yet_struck(tallies.converted)
-    struck_later = _present(tallies, in_time, np.zeros_like(tallies.stay), places)
-    struck_later -= _present(tallies, in_time, tallies.onset, places)
+def estimate(own: Tallies, pool: Presence | None) -> Estimate | None:
+    """The mean gap in conversion between a visit that is struck and those beside it that are not yet.
+
+    They are found in `pool`, or else among the suspect's own measurements.
+    """
+    hit = (own.onset >= FIRST_MOMENT) & (own.onset < own.stay)
+    places, place = np.unique(own.stratum[hit] * MOMENTS + own.onset[hit], return_inverse=True)
+    struck = np.bincount(place, own.count[hit]).astype(float)
+    struck_converted = np.bincount(place, (own.count * own.converted)[hit]).astype(float)
+    struck_so_far = Presence(own, since=own.onset).at(places)
+    spared, spared_converted = (pool or Presence(own)).at(places) - struck_so_far
+    struck_later, _ = Presence(own, own.onset != NEVER).at(places) - struck_so_far
 
     weights = np.minimum(struck, _MAX_STAND_INS * spared)
     compared, size = float(weights.sum()), struck + spared
     pooled = ratio(struck_converted + spared_converted, size)
     expected = min(weights @ pooled, np.where(weights > 0, spared, 0) @ pooled)
-    if compared < max(_MIN_COMPARED, _MIN_PART_COMPARED * visits_struck(tallies, suspect)) or expected < _MIN_EXPECTED:
+    if compared < max(_MIN_COMPARED, _MIN_PART_COMPARED * visits_struck(own)) or expected < _MIN_EXPECTED:
         return None
     # Some of those compared with lose as much at a later step, which hides that part of the effect.
     visible = 1 - weights @ ratio(struck_later, spared) / compared
@@ -81,13 +90,3 @@ def surely_costly(estimates: Sequence[Estimate | None]) -> list[bool]:
             break
         sure[at] = True
     return sure
-
-
-def _present(tallies: Tallies, rows: Mask, since: Integers, places: Integers) -> Floats:
-    """At each place (a stratum and a moment), how many of the rows count: each does from `since` while it stays."""
-    rows = rows & (since < tallies.stay)
-    base, count = tallies.stratum[rows] * MOMENTS, tallies.count[rows]
-    edges = np.concatenate([base + since[rows], base + tallies.stay[rows]])
-    order = np.argsort(edges)
-    running = np.concatenate([[0.0], np.cumsum(np.concatenate([count, -count])[order])])
-    return running[np.searchsorted(edges[order], places, side="right")]

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from raah.projects.models import Project
-from raah.stats.impact.estimate import Estimate, estimate, surely_costly, visits_struck
+from raah.stats.impact.estimate import Estimate, Presence, estimate, surely_costly, visits_struck
 from raah.stats.impact.findings import Factor, Impact, Suspect
 from raah.stats.impact.study import Study
-from raah.stats.impact.tallies import tally
+from raah.stats.impact.tallies import EVERY_STEP, tally
 from raah.stats.inference import NORMAL
 from raah.stats.query import Did, Filter, Period
 from raah.stats.sequences import sealed_days
@@ -23,9 +23,11 @@ def impact(project: Project, period: Period, goal: Filter, filters: Sequence[Fil
     met = [
         (number, suspect, struck / study.sampled)
         for number, suspect in enumerate(study.suspects, 1)
-        if (struck := visits_struck(tallies, number))
+        if (struck := visits_struck(tallies[number]))
     ]
-    estimates = [estimate(tallies, number, suspect.kind) for number, suspect, _ in met]
+    steps = tallies[EVERY_STEP]
+    pools = {"error": Presence(steps), "script": Presence(steps, steps.sees_blocking)}
+    estimates = [estimate(tallies[number], pools.get(suspect.kind)) for number, suspect, _ in met]
     worth = _worth_of_conversion(study, conversions) if any(estimates) else {}
     factors = [
         _factor(suspect, struck, found, sure, worth)

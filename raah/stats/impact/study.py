@@ -18,9 +18,9 @@ BLOCKING_MS = 100
 BAD_CALL = f"ifNull(duration > {SLOW_CALL_MS} OR failed OR status = 0 OR status >= 500, false)"
 MAX_ERRORS, MAX_ENDPOINTS, MAX_SCRIPTS = 30, 20, 15
 # Beyond this many rows, a random part of the visitors stands for all of them.
-MAX_ROWS = 4_000_000
+MAX_ROWS = 3_000_000
 _SAMPLE_STEPS = 1024
-_MAX_COMMON_PAGES, _MIN_VIEWS = 200, 50
+_MAX_COMMON_PAGES, _MIN_VIEWS, _MIN_PART_OF_TOP = 200, 50, 0.01
 _OPPOSITES: dict[Operator, Operator] = {"is_not": "is", "not_contains": "contains"}
 
 
@@ -81,7 +81,8 @@ class Study:
     def common_pages(self) -> list[str]:
         """Those with enough views to be compared with themselves. The others go by their route."""
         rows = engine.run(Query(self.project, self.period, ["pageviews"], ["page"], limit=_MAX_COMMON_PAGES)).rows
-        return [row["page"] for row in rows if row["page"] and row["pageviews"] * self.sampled >= _MIN_VIEWS]
+        least = max(_MIN_VIEWS / self.sampled, _MIN_PART_OF_TOP * sum(row["pageviews"] for row in rows))
+        return [row["page"] for row in rows if row["page"] and row["pageviews"] >= least]
 
     @property
     def chosen(self) -> str:

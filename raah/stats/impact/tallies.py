@@ -8,6 +8,7 @@ A vital or a call is good or bad each time it is measured, so it is compared wit
 strikes at some moment, so it is compared with the visits that were still on that step at that moment.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -46,19 +47,28 @@ class Tallies:
     """Each entry counts steps, or measurements, that are alike. One with no `stay` counts visits that were struck."""
 
     stratum: Integers
-    suspect: Integers
     onset: Integers  # the moment at which the visit first met the suspect
     stay: Integers  # the first moment at which it may have left the step
     sees_blocking: Mask  # its browser reports what blocks the main thread
     converted: Mask
     count: Floats
 
+    @classmethod
+    def unpack(cls, packed: Sequence[int], counts: Sequence[int]) -> "Tallies":
+        keys = np.array(packed, dtype=np.intp)
+        flags = (keys >> 1 & 1 == 1, keys & 1 == 1)
+        return cls(keys >> 22, keys >> 8 & 63, keys >> 2 & 63, *flags, np.array(counts, dtype=float))
 
-def tally(study: Study) -> Tallies:
-    table = np.array(study.scope.fetch(_statement(study)), dtype=np.int64).reshape(-1, 2)
-    keys, strata = table[:, 0], np.unique(table[:, 0] >> 22, return_inverse=True)[1]
-    flags = (keys >> 1 & 1 == 1, keys & 1 == 1)
-    return Tallies(strata, keys >> 14 & 255, keys >> 8 & 63, keys >> 2 & 63, *flags, table[:, 1].astype(float))
+
+def tally(study: Study) -> dict[int, Tallies]:
+    """By suspect."""
+    # Arrays reach Python several times as fast as rows.
+    found = study.scope.fetch(
+        f"SELECT bitAnd(bitShiftRight(tally, 14), 255) AS of, groupArray(tally), groupArray(times) "
+        f"FROM ({_statement(study)}) GROUP BY of SETTINGS max_joined_block_size_rows = {_VISITS_AT_ONCE}"
+    )
+    arrays = {suspect: (keys, counts) for suspect, keys, counts in found}
+    return {suspect: Tallies.unpack(*arrays.get(suspect, ([], []))) for suspect in range(len(study.suspects) + 1)}
 
 
 def _statement(study: Study) -> str:
@@ -103,6 +113,6 @@ def _statement(study: Study) -> str:
             arrayFlatten(arrayMap(
                 (m, at) -> arraySlice(arrayMap((stratum, t, stay) -> {step_of_struck}, strata, starts, stays), 1, open),
                 timed, arrayMap(m -> {struck_at}, timed)))
-        )) + sees_blocking * 2 + converted) AS tally, count()
+        )) + sees_blocking * 2 + converted) AS tally, count() AS times
         FROM ({marks(study)}) AS measured RIGHT JOIN ({journeys(study)}) AS journeys USING visit
-        GROUP BY tally SETTINGS max_joined_block_size_rows = {_VISITS_AT_ONCE}"""
+        GROUP BY tally"""
