@@ -36,7 +36,6 @@ def run(bench: Bench) -> None:
         "erasing part of a day",
         partial(raah.run, "erase", *project, "--from", day, "--to", day, "--filter", browser, "--yes"),
     )
-    bench.report("the largest process", f"{resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:,.0f} MB")
 
 
 def _cpu_seconds() -> float:
