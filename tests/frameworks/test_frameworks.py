@@ -105,9 +105,11 @@ def test_recipe(name, tmp_path, cleanup, site, collector, page):
     views = [event["body"] for event in collector.events("pageview")]
     assert [(urlsplit(view["url"]).path, view.get("route")) for view in views] == expected
     assert views[0]["url"] == f"{origin}/?utm_source=news"
-    [error] = collector.events("error")
-    assert (error["message"], error["count"], error["body"]["view"]) == ("The page crashed", 1, views[-1]["view"])
-    assert origin in error["stack"]
+    errors = collector.events("error")
+    assert {(error["message"], error["body"]["view"]) for error in errors} == {("The page crashed", views[-1]["view"])}
+    # Nuxt renders the page twice, and it throws each time.
+    assert sum(error["count"] for error in errors) == (2 if name == "nuxt" else 1)
+    assert origin in errors[0]["stack"]
     listed = [urlsplit(event["url"]).path for event in collector.events("request", kind="api")]
     opened = ["/blog/one", "/blog/blog", "/blog/one", "/", "/blog/one", "/crash"] if name == "astro" else []
     assert sorted(listed) == sorted([*opened, "/own"])

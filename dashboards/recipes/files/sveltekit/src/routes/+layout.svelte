@@ -1,11 +1,12 @@
 <script>
   import { afterNavigate } from "$app/navigation";
+  import { page } from "$app/state";
 
   let { children } = $props();
 
-  afterNavigate(({ to }) => {
+  afterNavigate(() => {
     // Without the (groups), which are no part of the address.
-    const route = to?.route.id && (to.route.id.replace(/\/\([^/]+\)/g, "") || "/");
+    const route = page.route.id && (page.route.id.replace(/\/\([^/]+\)/g, "") || "/");
     (window.raah ??= { q: [] }).q.push(["route", route]);
   });
 </script>
