@@ -18,7 +18,9 @@ def run(bench: Bench) -> None:
     baseline_ms = bench.flat_overview_ms
     # A copy of its own, since the steady traffic has nothing to explain until an incident is added.
     with Dataset(bench.scratch(), bench.page_views) as raah:
-        raah.run("import", str(_incident(bench.scratch(), bench.page_views // 100)), "--project", raah.site.id)
+        raah.run(
+            "import", str(_incident(bench.scratch(), max(5000, bench.page_views // 100))), "--project", raah.site.id
+        )
 
         def time(name: str, endpoint: str, **fields: object) -> None:
             bench.time(name, median_ms(partial(raah.ask, endpoint, **fields), runs=3), baseline_ms, SPEEDUP)

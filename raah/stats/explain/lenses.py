@@ -15,6 +15,7 @@ from raah.stats.inference import Floats, Mask, jackknife_error, ratio
 
 # A value's level is drawn toward the overall one, as if it had so many ordinary samples more.
 _PRIOR_SAMPLES = 5
+_FEW = 20
 THIN_BASELINE = 0.1  # of the amount now
 
 
@@ -53,6 +54,11 @@ class Lens(ABC):
         """The gain that chance alone gives, on average."""
         groups = self._by_group(np.ones(self._cube.size, dtype=bool))
         return max(float(self.misfit(groups, self.whole).sum()) / (GROUPS - 1), 1e-6)
+
+    @property
+    def agreement(self) -> float:
+        """The part of a squared limit that a gain must reach. Rows cluster less in a segment than in the whole."""
+        return 1 / 3
 
     def _by_group(self, cells: Mask) -> Floats:
         kept = cells[self._cube.cell]
@@ -105,6 +111,11 @@ class Rate(Lens):
     def excess(self, sums: Floats, rest: Floats) -> Floats:
         before, now, odds = self._read(sums)
         return np.where(odds > 0, now - before * odds * np.exp(self.change(rest)), 0.0)
+
+    @property
+    def agreement(self) -> float:
+        # Most segments of a baseline this small have none, which the groups mistake for a sure zero.
+        return 1 / min(self.dispersion, 1) if self.whole[0] < _FEW else super().agreement
 
     def _read(self, sums: Floats) -> tuple[Floats, Floats, Floats]:
         """The two amounts, and the ratio that they would have with no change; 0 if that is unknown."""

@@ -8,8 +8,8 @@ from raah.stats.explain.subject import Subject
 from raah.stats.explain.windows import BEFORE, EARLIER_BEFORE, EARLIER_NOW, NOW
 from raah.stats.inference import Floats, jackknife_error, ratio
 
-# Earlier periods with less than this part of the traffic say nothing about what is usual.
-_COMPARABLE = 0.25
+# Earlier periods with less than this part of the traffic, or only a few rows, say nothing about what is usual.
+_COMPARABLE, _FEW = 0.25, 20
 # A change is as before if the earlier one was at least this part of it.
 _ALIKE = 0.6
 
@@ -61,10 +61,9 @@ class Movement:
     @cached_property
     def has_cycle(self) -> bool:
         sizes = self.whole[:, AMOUNT if self.subject.is_total else SAMPLES]
-        smaller = min(sizes[BEFORE], sizes[NOW])
-        return bool(
-            sizes[EARLIER_BEFORE] > _COMPARABLE * sizes[BEFORE] > 0 < _COMPARABLE * smaller < sizes[EARLIER_NOW]
-        )
+        enough_before = sizes[EARLIER_BEFORE] > max(_COMPARABLE * sizes[BEFORE], _FEW)
+        enough_now = sizes[EARLIER_NOW] > _COMPARABLE * min(sizes[BEFORE], sizes[NOW]) > 0
+        return bool(enough_before and enough_now)
 
     def recurs(self, sums: Floats) -> bool:
         """Whether a day or a week earlier saw much the same change."""

@@ -117,8 +117,8 @@ class Search:
         columns = self._of_candidates - self.cube.candidates.sums(self._columns, self.free & ~left)
         (sums, totals), (rest, others) = self._split(columns), self._split(self._columns[left].sum(axis=0) - columns)
         gains = self.lens.gain(sums, rest) / self.lens.dispersion * self.appeal(sums, rest, totals, others)
-        # The spread between groups says little of a few samples, so the likelihood must agree in part.
-        plausible = gains >= np.where(self.is_pair, self.pair_limit, self.single_limit) ** 2 / 3
+        # The spread between groups says little of a few samples, so the likelihood must agree.
+        plausible = gains >= np.where(self.is_pair, self.pair_limit, self.single_limit) ** 2 * self.lens.agreement
         scores = np.round(gains - self._pair_cost(gains, self.is_pair), 6)
         found: list[int] = []
         for place in [int(place) for place in np.argsort(-scores, kind="stable") if plausible[place]][:_TRIES]:

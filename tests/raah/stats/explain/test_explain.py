@@ -131,6 +131,14 @@ def test_explains_errors_where_there_were_none(project):
     assert segments(explain(project, "errors", TODAY)) == [{"browser": "Safari"}]
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_handful_of_errors_before_makes_no_segment_look_new(project, seed):
+    site = Site(project, seed=seed)
+    site.store_views()
+    store(project, ERRORS, pick(site.rows, site.chance(np.where(site.today(), 0.025, 0.003))), occurrences="1")
+    assert segments(explain(project, "errors", TODAY)) == []
+
+
 @pytest.mark.parametrize("metric", ["visitors", "visits", "pageviews"])
 def test_explains_lost_traffic(project, metric):
     site = Site(project)
