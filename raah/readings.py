@@ -48,9 +48,7 @@ def installation_itself() -> Iterator[Reading]:
     yield Reading("processes", "Processes", dict(Counter(process.role for process in processes)), "role")
     yield Reading("failing_threads", "Threads that fail", {"": sum(len(process.failing) for process in processes)})
     yield Reading("memory_bytes", "Memory of all processes", {"": sum(process.memory for process in processes)})
-    yield Reading(
-        "disk_free_bytes", "Free disk space", {"": shutil.disk_usage(settings.RAAH_DATA_DIR).free}
-    )
+    yield Reading("disk_free_bytes", "Free disk space", {"": shutil.disk_usage(settings.RAAH_DATA_DIR).free})
     yield Reading("jobs_waiting", "Jobs that wait", {"": Job.objects.filter(state=Job.State.WAITING).count()})
     backup = Job.objects.filter(kind="backup", state=Job.State.DONE).order_by("pk").last()
     yield Reading(
