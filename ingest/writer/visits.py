@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import cast
-from zlib import crc32
 
 from ingest.hit import Custom, Device, Engagement, Event, Hit, PageView, Place, Source, Vital
 from ingest.writer.memory import Memory
@@ -32,7 +31,7 @@ class Assignment:
     """One batch of hits, made into rows and changed states."""
 
     def __init__(self, hits: Sequence[Hit], memory: Memory, batch: int, origin: int = 0) -> None:
-        self.rows = Rows(origin)
+        self.rows, self._batch = Rows(origin), batch
         self.changed: dict[int, State] = {}
         self._states = _recall(hits, memory, batch)
         self._measured: dict[int, View] = {}
@@ -63,7 +62,7 @@ class Assignment:
             elif type(event) is Custom:
                 self._custom(hit, event, view)
             elif isinstance(event, Vital | Engagement):
-                key = key or _derived_key(hit.visitor, crc32(hit.page.page.encode()) + hit.time)
+                key = key or self._stray_key(hit)
                 view = self._measure(hit, event, key, view or View(hit.project, hit.time))
             else:
                 time = hit.time - event.age
@@ -74,6 +73,10 @@ class Assignment:
     def _view(self, key: int, hit: Hit) -> View | None:
         view = self._states.get(key)
         return view if type(view) is View and hit.time - view.opened <= VIEW_LIFE_MS else None
+
+    def _stray_key(self, hit: Hit) -> int:
+        """For measurements with no view at all. Two requests of the same instant must not replace each other's row."""
+        return _derived_key(hit.visitor + hit.time, (self._batch << 32) + len(self._measured))
 
     def _latest_view(self, hit: Hit, key: int, view: View | None) -> tuple[int, View | None]:
         visitor = self._states.get(hit.visitor & _VISITOR_BITS)

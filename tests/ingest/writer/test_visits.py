@@ -94,3 +94,10 @@ def test_each_request_number_is_new_once(numbers):
     assert [view.is_new(number) for number in numbers] == [
         number not in numbers[:at] for at, number in enumerate(numbers)
     ]
+
+
+@pytest.mark.parametrize("is_live", [True, False])
+def test_vitals_without_a_view_are_all_counted_though_they_come_at_one_instant(arrive, project, is_live):
+    lines = [line("10:00", "/", vital(name, 100), view=None) for name in ("LCP", "INP", "LCP")]
+    arrive(project, *lines) if is_live else load(project, lines)
+    assert total(project, "lcp_samples inp_samples visits") == (2, 1, 0)
