@@ -62,7 +62,7 @@ def _series(query: Query, scope: Scope, sql: str) -> Sequence[Sequence[Any]]:
     for index, descends in reversed(_order(query)):
         known = sorted((row for row in rows if row[index] is not None), key=lambda row: row[index], reverse=descends)
         rows = known + [row for row in rows if row[index] is None]
-    return rows[query.offset :][: query.limit or catalog.MAX_ROWS]
+    return rows[query.offset :][: query.limit]
 
 
 def _rows(query: Query, scope: Scope, found: Sequence[Sequence[Any]]) -> list[Row]:

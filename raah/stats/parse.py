@@ -60,8 +60,8 @@ def _value(name: str, value: Any, exact: bool, numeric: bool) -> Value:
         return None
     if not isinstance(value, str | int | float):
         raise InvalidQuery(f"The values of the filter on {name} must be text, numbers or null.")
-    # A property's 3 or true is stored as that text.
-    text = _text(value) if isinstance(value, str) else str(value).lower()
+    # A property's 3 or true is stored as that text, and so is 3.0.
+    text = _text(value) if isinstance(value, str) else str(value).lower().removesuffix(".0")
     if not (numeric and exact):
         return text
     if not (text.isdecimal() and len(text) <= 10 and int(text) < 2**32):

@@ -139,3 +139,8 @@ def test_a_bad_filter_names_its_fault(one, cause):
 def test_a_bad_period_names_its_fault(start, cause):
     with pytest.raises(InvalidQuery, match=cause):
         parse_period(start, "2026-03-31")
+
+
+def test_a_filter_finds_a_number_as_it_was_sent(project):
+    load(project, [line("10:00", "/", custom("Buy", seats=3.0), custom("Buy", seats=30))])
+    assert total(project, "events", filters=[["prop:seats", "is", [3.0]]]) == 1

@@ -68,3 +68,9 @@ def test_too_many_buckets_are_refused(project):
 def test_a_period_cannot_run_backwards(project):
     with pytest.raises(InvalidQuery, match="before from"):
         total(project, "visits", period=Period(date(2026, 3, 2), date(2026, 3, 1)))
+
+
+def test_a_week_by_the_minute_has_every_bucket(project):
+    load(project, [line("2026-03-15T23:59:00Z")])
+    minutes = by(project, "time:minute", period=Period(date(2026, 3, 9), date(2026, 3, 15)))
+    assert (len(minutes), minutes["2026-03-15T23:59:00+00:00"]) == (7 * 24 * 60, 1)
