@@ -76,13 +76,12 @@ def record(batch: list[Found]) -> None:
     for incident, evidence, only_causes in batch:
         incident.evidence |= evidence
         again = now + max(SOONEST_AGAIN, (now - incident.started_at) / 4)
-        row = Incident.objects.filter(pk=incident.pk)
-        row.update(evidence=incident.evidence)
-        # If it ended meanwhile, it is due again already.
-        row.filter(evidence_due_at=incident.evidence_due_at).update(
-            evidence_due_at=now + timedelta(seconds=1) if only_causes else None if incident.ended_at else again
+        # If it ended or lost rows to an erasure meanwhile, these findings are out of date, and it is due again already.
+        is_current = Incident.objects.filter(pk=incident.pk, evidence_due_at=incident.evidence_due_at).update(
+            evidence=incident.evidence,
+            evidence_due_at=now + timedelta(seconds=1) if only_causes else None if incident.ended_at else again,
         )
-        if only_causes:
+        if is_current and only_causes:
             _release_messages(incident, now)
 
 

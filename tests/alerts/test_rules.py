@@ -4,13 +4,17 @@ import pytest
 from django.utils import timezone
 
 from alerts import editing
-from alerts.incidents import evidence, findings
+from alerts.incidents import erasing, evidence, findings
 from alerts.models import Delivery, Rule
 from alerts.rules import evaluation, presets, readings
 from alerts.rules.replay import replay
 from alerts.rules.verdicts import Verdict, earlier_ends
 from raah.faults import groups
+from raah.faults.erasing import errors_by_group
+from raah.jobs import runner
+from raah.operations import erasure
 from raah.stats import engine
+from raah.stats.parse import parse_filters
 from raah.store import connection, freshness
 from raah.store.models import Heartbeat
 from tests.support.people import client_as
@@ -323,3 +327,60 @@ def test_an_alert_goes_out_without_causes_if_explaining(
         clock.shift(8)
     deliver()
     assert receiver.calls[0].json()["data"]["causes"] == []
+
+
+def erase(project, *filters):
+    """Erases today's matching visits, and returns what is left in incidents and their messages."""
+    today = project.today()
+    had_errors = errors_by_group(project)
+    erasure.request(project, erasure.describe(today, today, parse_filters(filters)))
+    runner.run_waiting()
+    erasing.follow_erasure(project, {today}, had_errors)
+    return quoted(project)
+
+
+def quoted(project):
+    return str([*project.incidents.values_list("details", "evidence"), *project.deliveries.values_list("payload")])
+
+
+def test_an_erasure_leaves_nothing_in_causes_releases_or_messages(project, make_rule, evaluate, clock):
+    rule = make_rule(metric="error_rate", above=10)
+    before = views(60, api(), ago=30) + views(60, api(), ago=30, agent=FIREFOX)
+    load(project, before + views(60, api()) + views(60, api(500), agent=FIREFOX) + views(1, release="secret"))
+    evaluate(rule)
+    for _ in range(2):
+        gather()
+        clock.shift(2)
+    assert "Firefox" in str(project.deliveries.get().payload)
+    assert "secret" in quoted(project)
+    kept = quoted(project)
+    erasing.follow_erasure(project, {project.today() - timedelta(3)}, {})
+    assert quoted(project) == kept
+
+    clock.shift(300)
+    under_way = [evidence.gather(incident, timezone.now()) for incident in evidence.claim(1)]
+    assert under_way
+    left = erase(project, ["browser", "is", ["Firefox"]])
+    evidence.record(under_way)
+    assert "Firefox" not in left + quoted(project)
+    for _ in range(2):
+        gather()
+        clock.shift(2)
+    assert "Firefox" not in quoted(project)
+    assert [one["name"] for one in project.incidents.get().evidence["releases"]] == ["secret"]
+    assert "secret" not in erase(project, ["release", "is", ["secret"]])
+
+
+def test_an_erased_error_loses_its_title_and_the_others_keep_theirs(project, make_rule, evaluate, clock):
+    rule = make_rule(kind="new_error")
+    load(project, views(1, error("Harmless"), ago=0) + views(1, error("No account for Secret"), ago=0, agent=FIREFOX))
+    clock.shift(5)
+    groups.refresh(project)
+    assert evaluate(rule) == "firing"
+    for _ in range(2):
+        gather()
+        clock.shift(2)
+    assert "Secret" in str(project.incidents.get().evidence["errors"])
+    assert "Secret" not in erase(project, ["browser", "is", ["Firefox"]])
+    lines = project.incidents.get().details["summary"].split("\n")
+    assert sorted(lines) == ["New: An erased error", "New: TypeError: Harmless"]
