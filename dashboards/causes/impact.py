@@ -106,8 +106,8 @@ def _band_table(state: State, bands: Sequence[Band]) -> Table:
 
     columns = [Column("band", "First page’s LCP"), Column("visits", "Visits", "count")]
     columns += [
-        *rate("conversion_rate", "Conversion rate", "series-1"),
-        *rate("bounce_rate", "Bounce rate", "series-3"),
+        *rate("conversion_rate", "Converted", "series-1"),
+        *rate("bounce_rate", "Bounced", "series-3"),
     ]
     return Table(state, "bands", columns, rows, empty="No visit’s first page reported an LCP in this period.")
 
