@@ -38,7 +38,9 @@ class SqliteBuffer:
 
     def __init__(self, path: Path, limit_bytes: int) -> None:
         self._db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
-        self._db.executescript(f"{_SCHEMA} PRAGMA max_page_count = {limit_bytes // PAGE_BYTES};")
+        self._db.executescript(_SCHEMA)
+        self._pages = limit_bytes // PAGE_BYTES
+        self._limit_pages(self._pages)
         self._log = os.open(f"{path}-wal", os.O_RDONLY)
         self._lock = Lock()
         self._fault = ""
@@ -93,10 +95,14 @@ class SqliteBuffer:
                 self._db.executescript(f"PRAGMA incremental_vacuum({2 * BATCH_BYTES // PAGE_BYTES})")
 
     def set_aside(self, entries: list[bytes], reason: str) -> None:
+        rows = [(entry, reason) for entry in entries]
         with self._transaction():
-            self._db.executemany(
-                "INSERT INTO set_aside (hit, reason) VALUES (?, ?)", [(one, reason) for one in entries]
-            )
+            # Even in a full buffer, or the batch that would make room could never be finished.
+            self._limit_pages(2**31)
+            try:
+                self._db.executemany("INSERT INTO set_aside (hit, reason) VALUES (?, ?)", rows)
+            finally:
+                self._limit_pages(self._pages)
 
     def set_aside_count(self) -> int:
         with self._lock:
@@ -106,6 +112,9 @@ class SqliteBuffer:
         with self._lock:
             self._db.close()
         os.close(self._log)
+
+    def _limit_pages(self, pages: int) -> None:
+        self._db.execute(f"PRAGMA max_page_count = {pages}")
 
     def _end_of_next_batch(self) -> int:
         for count in (BATCH_ENTRIES, BATCH_ENTRIES // 8, BATCH_ENTRIES // 64, 16):

@@ -8,6 +8,7 @@ from dataclasses import asdict
 from datetime import date, timedelta
 from typing import Any, cast
 
+from alerts.incidents import erasing as incidents
 from ingest.writer.crews import get_crew
 from ingest.writer.forgetting import forget
 from raah.faults.erasing import errors_by_group, follow_erasure
@@ -55,6 +56,7 @@ def erase(job: Job) -> dict[str, Any]:
         deletion.delete_days(summary, dates)
     ledger.outdate(days)  # A summary that was made meanwhile has lost its rows.
     follow_erasure(project, selection.first, selection.reach, job.result["error_groups"])
+    incidents.follow_erasure(project, {day for _, _, day in days}, job.result["error_groups"])
     for export in project.jobs.filter(kind="export"):
         outbox.discard(export)
     deletion.forget_conditions()

@@ -40,7 +40,7 @@ def _order(query: Query) -> list[tuple[int, bool]]:
     """Positions in a row to sort by, each with whether it descends. The dimensions settle ties."""
     names = [*query.dimensions, *query.metrics]
     times = [(name, "asc") for name in query.dimensions if dimensions.find(name).time_unit]
-    asked = query.order_by or [*times, (query.metrics[0], "desc")]
+    asked: Sequence[tuple[str, str]] = query.order_by or [*times, (query.metrics[0], "desc")]
     order = {names.index(name): direction == "desc" for name, direction in asked}
     return [*order.items(), *((index, False) for index in range(len(query.dimensions)) if index not in order)]
 

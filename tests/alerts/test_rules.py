@@ -10,7 +10,6 @@ from alerts.rules import evaluation, presets, readings
 from alerts.rules.replay import replay
 from alerts.rules.verdicts import Verdict, earlier_ends
 from raah.faults import groups
-from raah.faults.erasing import errors_by_group
 from raah.jobs import runner
 from raah.operations import erasure
 from raah.stats import engine
@@ -332,10 +331,8 @@ def test_an_alert_goes_out_without_causes_if_explaining(
 def erase(project, *filters):
     """Erases today's matching visits, and returns what is left in incidents and their messages."""
     today = project.today()
-    had_errors = errors_by_group(project)
     erasure.request(project, erasure.describe(today, today, parse_filters(filters)))
     runner.run_waiting()
-    erasing.follow_erasure(project, {today}, had_errors)
     return quoted(project)
 
 

@@ -53,6 +53,8 @@ def test_a_full_buffer_refuses_hits_until_it_is_drained(path):
         buffer.check()
     batch = buffer.take(0)
     assert batch.entries == accepted
+    buffer.set_aside(accepted[:50], "refused")
+    assert buffer.set_aside_count() == 50
     buffer.finish(0, batch)
     assert buffer.check() == 0
     buffer.append(1, b"again")
