@@ -4,6 +4,9 @@ INSTALL := $(if $(shell command -v uv),uv pip install --quiet --python .venv,$(B
 ASSET_SOURCES := $(shell find beacon tools dashboards/assets alerts/assets -type f -not -name '*.pyc' 2>/dev/null)
 ASSETS := raah/built/version
 
+# The tests start hundreds of processes, each of which would compile Django anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run demo test test-frameworks lint format bench wheel lock install develop
 
 run: install

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
+from django.conf import settings
 
 from raah.store.connection import work_client
 
@@ -46,13 +47,15 @@ class Table:
             f"  `{name}` {kind} CODEC({self.codecs.get(name, 'ZSTD(1)')})" for name, kind in self.columns.items()
         )
         engine = f"ReplacingMergeTree({self.version})" if self.version else "MergeTree"
-        window = {} if replicated else {"non_replicated_deduplication_window": 1000}
-        settings = ", ".join(f"{name} = {value}" for name, value in {**_SETTINGS, **window, **self.settings}.items())
+        # Tokens that are remembered. On a server, other writers go on inserting while one is stalled.
+        tokens = 10_000 if settings.RAAH_CLICKHOUSE_URL else 1000
+        window = {} if replicated else {"non_replicated_deduplication_window": tokens}
+        options = ", ".join(f"{name} = {value}" for name, value in {**_SETTINGS, **window, **self.settings}.items())
         return (
             f"CREATE TABLE IF NOT EXISTS {self.name} (\n{columns}\n) "
             f"ENGINE = {'Replicated' * replicated}{engine} "
             f"PARTITION BY {self.partition_by} ORDER BY ({self.order_by}) "
-            f"{f'TTL {self.ttl} ' if self.ttl else ''}SETTINGS {settings}"
+            f"{f'TTL {self.ttl} ' if self.ttl else ''}SETTINGS {options}"
         )
 
     def insert(self, rows: Sequence[Sequence[Any]], token: str = "") -> None:
