@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import Any
 
 from raah.projects.models import Project
 from raah.stats.statement import percentile
@@ -40,14 +41,14 @@ def site_summaries(projects: Sequence[Project], days: int) -> dict[int, SiteSumm
     first_days = {project.pk: project.today() - timedelta(days - 1) for project in projects}
     if not projects:
         return summaries
-    parameters = {
+    parameters: dict[str, Any] = {
         "projects": list(first_days),
         "first": min(first_days.values()),
         "hidden": hidden_origins(list(first_days)),
         "total": grouping_name(TOTAL),
-        **_stored(first_days, days),
     }
-    for project, dates, visitors, *figures in report(_statement(), parameters):
+    lists = {name: _bind(name, values, parameters) for name, values in _stored(first_days, days).items()}
+    for project, dates, visitors, *figures in report(_statement(lists), parameters):
         daily = [0] * days
         for day, count in zip(dates, visitors, strict=True):
             daily[(day - first_days[project]).days] = count
@@ -73,7 +74,14 @@ def _stored(first_days: dict[int, date], days: int) -> dict[str, list[int]]:
     return lists
 
 
-def _statement() -> str:
+def _bind(name: str, values: list[int], parameters: dict[str, Any]) -> str:
+    """In pieces, since a ClickHouse server takes at most 128 KiB in one parameter."""
+    pieces = {f"{name}{at}": values[at : at + 5000] for at in range(0, len(values) or 1, 5000)}
+    parameters |= pieces
+    return f"arrayConcat({', '.join(f'{{{piece}:Array(UInt64)}}' for piece in pieces)})"
+
+
+def _statement(lists: dict[str, str]) -> str:
     types = {name: MEASURES[table][name].type for table, names in _MEASURES.items() for name in names}
     scope = "project IN {projects:Array(UInt32)} AND day >= {first:Date}"
     reads = []
@@ -85,13 +93,14 @@ def _statement() -> str:
             )
             for value in (str, lambda name, table=table: MEASURES[table][name].sql)
         )
+        builds, raw_days = lists[f"{table.name}_builds"], lists[f"{table.name}_raw"]
         reads += [
             f"SELECT project, day, {summarised} FROM {SUMMARY_TABLES[table].name} "
             f"WHERE {scope} AND grouped_by = {{total:String}} "
-            f"AND bitXor(build, bitShiftLeft(toUInt64(project), 40)) IN {{{table.name}_builds:Array(UInt64)}}",
+            f"AND bitXor(build, bitShiftLeft(toUInt64(project), 40)) IN {builds}",
             f"SELECT project, day, {raw} FROM {table.readable} "
-            f"WHERE {scope} AND day IN (SELECT toDate(toUInt16(arrayJoin({{{table.name}_raw:Array(UInt64)}})))) "
-            f"AND {_PROJECT_DAY} IN {{{table.name}_raw:Array(UInt64)}} AND origin NOT IN {{hidden:Array(UInt32)}} "
+            f"WHERE {scope} AND day IN (SELECT toDate(toUInt16(arrayJoin({raw_days})))) "
+            f"AND {_PROJECT_DAY} IN {raw_days} AND origin NOT IN {{hidden:Array(UInt32)}} "
             "GROUP BY project, day",
         ]
     vitals = ", ".join(percentile(f"m_{vital}_sketch", 0.75) for vital in _VITALS)
