@@ -7,7 +7,6 @@ from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, render_report, report_view
 from dashboards.parts.breakdowns import rows_beside
 from raah.stats.query import Match, Row
-from raah.stats.values import percent
 
 DIMENSIONS = ["utm_campaign", "utm_source", "utm_medium", "utm_content", "utm_term"]
 ERRORS = Column("error_share", "Met errors", "percent", "The share of visits that met a JavaScript error.")
@@ -59,9 +58,9 @@ def _add_outcomes(dimension: str, goal: Goal | None, currency: str, state: State
 
     for row, visits in figures("error_visits"):
         # A visit can meet errors after the period in which it acted, which could take the share past all.
-        share = percent(visits, row["visits"])
+        share = state.rate(visits, row["visits"])
         row["error_share"] = share and min(100, share)
     for row, visits in figures("visits", goal.match) if goal else ():
-        row |= {"conversions": visits, "converted": percent(visits, row["visits"])}
+        row |= {"conversions": visits, "converted": state.rate(visits, row["visits"])}
     for row, revenue in figures("revenue", Match("currency", "is", (currency,))) if currency else ():
         row["earned"] = revenue

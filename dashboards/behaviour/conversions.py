@@ -12,7 +12,6 @@ from dashboards.parts.dates import Dates
 from raah.stats import dimensions
 from raah.stats.conversions import property_names
 from raah.stats.query import Match, Row
-from raah.stats.values import percent
 
 PANELS = {
     "Where they came from": {"Sources": "source", "Campaigns": "utm_campaign", "Entry pages": "entry_page"},
@@ -53,12 +52,12 @@ def _detail(page: State, match: Match, context: dict[str, Any]) -> HttpResponse:
             state.rows(["visits", "visitors", times], dates=dates),
             everyone.rows(["visits"], dates=dates),
         )
-        return row | {"rate": percent(row["visits"], all_visits["visits"])}
+        return row | {"rate": state.rate(row["visits"], all_visits["visits"], dates)}
 
     def split(dimension: str) -> Breakdown:
         def add_rates(_: State, rows: list[Row]) -> None:
             for row, all_visits in zip(rows, rows_beside(everyone, [dimension], rows, ["visits"]), strict=True):
-                row["rate"] = percent(row["visits"], all_visits["visits"])
+                row["rate"] = state.rate(row["visits"], all_visits["visits"])
 
         return Breakdown(state, dimension, [CONVERTED], beside=[RATE], extend=add_rates)
 

@@ -12,7 +12,6 @@ from dashboards.parts.dates import Dates
 from raah.projects.access import Role
 from raah.stats.conversions import count_goals
 from raah.stats.query import Match, Row
-from raah.stats.values import percent
 
 CONVERSIONS = Column("visits", "Conversions", "count", "Visits that met the goal, each counted once.", better="higher")
 RATE = Column("rate", "Conversion rate", "percent", "Conversions, as a share of all visits.", better="higher")
@@ -30,9 +29,7 @@ class GoalTable(Table):
         return [before.get(row["pk"]) for row in rows]
 
     def _ranked(self) -> list[Row]:
-        (everyone,) = self.state.rows(["visits"])
-        rows = sorted(self._counted(self.state.dates), key=lambda row: -(row["visits"] or 0))
-        return [row | {"rate": percent(row["visits"], everyone["visits"])} for row in rows]
+        return sorted(self._counted(self.state.dates), key=lambda row: -(row["visits"] or 0))
 
     def _counted(self, dates: Dates) -> list[Row]:
         state = self.state

@@ -20,6 +20,8 @@ from raah.stats import engine
 from raah.stats.catalog import MAX_ROWS
 from raah.stats.parse import MAX_FILTERS, parse_period
 from raah.stats.query import Filter, InvalidQuery, Period, Query, Result, Row
+from raah.stats.timeline import Span
+from raah.stats.values import percent
 
 if TYPE_CHECKING:
     from dashboards.parts.part import Part
@@ -101,6 +103,13 @@ class State:
         """The rows of a result that the view got by itself. The page will name the days that it leaves out."""
         self.omitted_days.update(result.omitted_days)
         return result.rows
+
+    def rate(self, part: float | None, whole: float | None, dates: Dates | None = None) -> float | None:
+        """One query's count as a percentage of another's. Unknown if days were left out, maybe of only one of them."""
+        span = Span.of((dates or self.dates).period, self.project.timezone)
+        return (
+            None if any(span.first_day <= day <= span.last_day for day in self.omitted_days) else percent(part, whole)
+        )
 
     def parameters(self, changes: Changes) -> QueryDict:
         """The URL's parameters with some changed; None removes one. Tables go back to their first page."""
