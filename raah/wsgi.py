@@ -19,6 +19,7 @@ from raah.server.launch import RESERVED_THREADS, THREADS  # noqa: E402
 # However slow the pages are, threads are left for beacons.
 _page_slots = BoundedSemaphore(THREADS - RESERVED_THREADS)
 _BUSY = {"error": "busy", "detail": "Too many pages and queries are being answered. Try again in a moment."}
+BEACON_PATHS = ("/api/v1/ingest", "/api/event")
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:

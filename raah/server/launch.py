@@ -14,18 +14,24 @@ RESERVED_THREADS = 8
 _ROLE = "_RAAH_ROLE"
 
 
+def answers_on_event_loop(role: str) -> bool:
+    """Only where no beacon has to wait for another server, as that would hold up all the rest."""
+    return role == "all" and not (os.environ.get("RAAH_REDIS_URL") or os.environ.get("RAAH_DATABASE_URL"))
+
+
 def launch(host: str, port: int, role: str, workers: int) -> None:
     os.environ[_ROLE] = role
+    on_loop = answers_on_event_loop(role)
     Granian(
         "raah.server.launch:start_worker",
         factory=True,
         address=host,
         port=port,
         workers=workers,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI if on_loop else Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        blocking_threads=THREADS,
+        blocking_threads=1 if on_loop else THREADS,
         backpressure=4096,
         workers_kill_timeout=20,
         log_level=LogLevels.critical,

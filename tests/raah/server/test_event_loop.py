@@ -1,0 +1,63 @@
+"""The embedded server, through its socket."""
+
+import json
+import re
+import socket
+from contextlib import ExitStack
+
+import pytest
+
+from raah.server.event_loop import WHOLE_ANSWER_BYTES
+from raah.server.launch import THREADS
+from tests.support.server import CHROME, Installation
+
+
+@pytest.fixture(scope="module")
+def raah(tmp_path_factory):
+    with Installation(tmp_path_factory.mktemp("raah")) as running:
+        yield running
+
+
+@pytest.fixture
+def site(raah):
+    return raah.project()
+
+
+def page_view(site):
+    return json.dumps({"pid": site.id, "url": "https://example.com/", "events": [{"type": "pageview"}]}).encode()
+
+
+def test_senders_that_stall_hold_up_no_beacon(raah, site):
+    with ExitStack() as stalled:
+        for _ in range(2 * THREADS):
+            sender = stalled.enter_context(socket.create_connection(("127.0.0.1", raah.port)))
+            sender.sendall(b"POST /api/v1/ingest HTTP/1.1\r\nHost: x\r\nContent-Length: 100\r\n\r\n{")
+        assert site.send().status_code == 202
+        assert site.total("pageviews") == (1,)
+
+
+def test_a_body_of_unstated_length_is_read_up_to_the_limit(raah, site):
+    def post(*chunks):
+        return raah.http.post("/api/v1/ingest", content=iter(chunks), headers={"User-Agent": CHROME}).status_code
+
+    assert post(page_view(site)[:9], page_view(site)[9:]) == 202
+    assert post(page_view(site), b" " * 270_000) == 413
+
+
+def test_a_header_with_an_underscore_cannot_name_the_address(raah, site):
+    for chosen in ("203.0.113.1", "203.0.113.2"):
+        headers = {"User-Agent": CHROME, "X_Forwarded_For": chosen}
+        raah.http.post("/api/v1/ingest", content=page_view(site), headers=headers)
+    assert site.total("visitors pageviews") == (1, 2)
+
+
+def test_bytes_that_are_not_ascii_break_no_request(raah, site):
+    headers = {"User-Agent": CHROME.encode(), "Cookie": b"name=caf\xe9", "Referer": "https://example.com/é".encode()}
+    assert raah.http.post("/api/v1/ingest", content=page_view(site), headers=headers).json()["accepted"] == 1
+    assert raah.http.get("/caf%C3%A9/%E9", headers=headers).status_code == 404
+
+
+def test_a_long_answer_arrives_whole(raah):
+    (address,) = re.findall(r'"([^"]*swagger-ui-bundle\.js)"', raah.http.get("/api/docs/").text)
+    reply = raah.http.get(address)
+    assert len(reply.content) == int(raah.http.head(address).headers["Content-Length"]) > WHOLE_ANSWER_BYTES
