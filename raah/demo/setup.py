@@ -8,8 +8,8 @@ from raah.projects.models import Project
 
 
 def furnish(project: Project, plot: Story) -> None:
-    for name in ("Purchase", "Add to cart", "Subscribe"):
-        Goal.objects.create(project=project, name=name, value=name)
+    for name, event in {"Bought": "Purchase", "Filled the cart": "Add to cart", "Subscribed": "Subscribe"}.items():
+        Goal.objects.create(project=project, name=name, value=event)
     steps = [["page", "matches", ["/products/*"]], ["page", "is", ["/cart"]], ["page", "is", ["/checkout"]]]
     Funnel.objects.create(project=project, name="Checkout", steps=[*steps, ["event", "is", ["Purchase"]]])
     Note.objects.create(project=project, day=plot.now.date() - timedelta(5), text="Newsletter: the new harvest")

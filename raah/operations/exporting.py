@@ -4,6 +4,7 @@ import json
 import zipfile
 from typing import Any, cast
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from ingest.writer.crews import get_crew
@@ -27,6 +28,10 @@ def export(job: Job) -> dict[str, Any]:
         pass  # All that was accepted before now is in the export.
     parts = _parts(project)
     rows = {table.name: sum(part.rows for part in listed) for table, listed in parts.items()}
+    unknown = {
+        summary: exporting.unknown_measures(table, _sealed(project, table).values_list("build", "layout"))
+        for table, summary in SUMMARY_TABLES.items()
+    }
     done = 0
     with outbox.writing(job) as file:
         # Parquet compresses itself, and its files cannot be joined.
@@ -38,7 +43,7 @@ def export(job: Job) -> dict[str, Any]:
                     out.write(exporting.header(table) if fmt == "csv" else b"")
                     for part in members:
                         job.advance(done, sum(rows.values()))
-                        exporting.write(table, part, fmt, out)
+                        exporting.write(table, part, fmt, out, unknown.get(table, {}))
                         done += part.rows
         about = {"id": project.public_id, "name": project.name, "domains": project.domains}
         about |= {"timezone": project.timezone, "exported_at": timezone.now().isoformat(), "rows": rows}
@@ -46,11 +51,15 @@ def export(job: Job) -> dict[str, Any]:
     return {"rows": done, "bytes": outbox.path_of(job).stat().st_size}
 
 
+def _sealed(project: Project, table: Table) -> QuerySet[StoredDay]:
+    return StoredDay.objects.filter(project=project, table=table.name, sealed=True)
+
+
 def _parts(project: Project) -> dict[Table, list[Slice]]:
     hidden = hidden_origins([project.pk])
     parts = {table: exporting.raw_slices(table, project.pk, hidden) for table in EVENT_TABLES}
     for table, summary in SUMMARY_TABLES.items():
-        sealed = StoredDay.objects.filter(project=project, table=table.name, sealed=True)
-        if found := exporting.summary_slices(summary, project.pk, list(sealed.values_list("build", flat=True))):
+        builds = list(_sealed(project, table).values_list("build", flat=True))
+        if found := exporting.summary_slices(summary, project.pk, builds):
             parts[summary] = found
     return parts

@@ -45,12 +45,13 @@ def count(query: FunnelQuery, dimension: str | None = None) -> Result:
         )
     scope, using = Scope(query.project, query.period), [dimension] if dimension else []
     key = scope.dimension(TRAFFIC, dimension) if dimension else "0"
-    reached = ", ".join(f"countIf(at{step} != {_NEVER})" for step in range(len(query.steps)))
+    reached = ", ".join(f"countIf(made > {step})" for step in range(len(query.steps)))
     found = scope.fetch(f"""
         SELECT part, {reached} FROM (
-            SELECT {key} AS part, {_progress(scope, query.steps)}
+            SELECT {key} AS part, {_actions(scope, query.steps)},
+                arrayFold((n, one) -> n + bitTest(bitAnd(one, 255), n), arraySort(actions), toUInt64(0)) AS made
             FROM {matching_actions(scope, query.filters, query.steps, using)} GROUP BY visit, part
-        ) WHERE at0 != {_NEVER} GROUP BY part ORDER BY 2 DESC, 1 LIMIT {MAX_ROWS}""")
+        ) WHERE made > 0 GROUP BY part ORDER BY 2 DESC, 1 LIMIT {MAX_ROWS}""")
     if dimension:
         rows = [{dimension: shown(dimension, part), "visits": visits} for part, *visits in found]
     else:
@@ -95,10 +96,15 @@ def experience(query: FunnelQuery, entered: int) -> list[Row]:
     return [dict(zip(["step", "went_on", *figures], row, strict=True)) for row in found]
 
 
+def _actions(scope: Scope, steps: Sequence[Filter]) -> str:
+    """Selects one visit's `actions`: numbers that sort in order, with a low bit for each step that one could make."""
+    makes = " + ".join(f"{1 << place} * toUInt8({scope.action(step)})" for place, step in enumerate(steps))
+    return f"groupArray(bitOr({ORDER}, toUInt64({makes}))) AS actions"
+
+
 def _progress(scope: Scope, steps: Sequence[Filter]) -> str:
     """Selects, for one visit, its `actions` and as `atN` the first that makes step N after the step before."""
-    made = " + ".join(f"{1 << place} * toUInt8({scope.action(step)})" for place, step in enumerate(steps))
-    columns = [f"groupArray(bitOr({ORDER}, toUInt64({made}))) AS actions"]
+    columns = [_actions(scope, steps)]
     for place in range(len(steps)):
         in_turn = f" AND one > at{place - 1}" if place else ""
         columns.append(f"arrayMin(one -> if(bitTest(one, {place}){in_turn}, one, {_NEVER}), actions) AS at{place}")

@@ -1,9 +1,11 @@
 """A project's rows in open formats."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
-from raah.store.measures import SKETCH
+from raah.store.groupings import HOLDS, grouping_name, groupings_in
+from raah.store.measures import MEASURES, SKETCH
 from raah.store.slices import Slice, slices
 from raah.store.table import Table
 
@@ -29,8 +31,25 @@ def header(table: Table) -> bytes:
     return ",".join(name for name, _ in _columns(table, "csv")).encode() + b"\n"
 
 
-def write(table: Table, part: Slice, fmt: str, out: IO[bytes]) -> None:
-    part.copy(", ".join(f"{sql} AS `{name}`" for name, sql in _columns(table, fmt)), FORMATS[fmt], out)
+def unknown_measures(table: Table, layouts: Iterable[tuple[int, str]]) -> dict[str, str]:
+    """From builds and their layouts: for each measure, the condition for imported totals that do not know it."""
+    builds = defaultdict(list)
+    for build, layout in layouts:
+        builds[layout].append(build)
+    conditions = defaultdict(list)
+    for layout, listed in builds.items():
+        for name, measure in MEASURES[table].items() if HOLDS in layout else ():
+            lacking = [grouping_name(one) for one, held in groupings_in(layout).items() if name not in held]
+            overlapping = f" OR {name} = 0" * measure.distinct
+            conditions[name].append(f"(build IN {listed} AND (has({lacking}, grouped_by){overlapping}))")
+    return {name: " OR ".join(listed) for name, listed in conditions.items()}
+
+
+def write(table: Table, part: Slice, fmt: str, out: IO[bytes], unknown: Mapping[str, str]) -> None:
+    values = {
+        name: f"if({unknown[name]}, NULL, {sql})" if name in unknown else sql for name, sql in _columns(table, fmt)
+    }
+    part.copy(", ".join(f"{sql} AS `{name}`" for name, sql in values.items()), FORMATS[fmt], out)
 
 
 def _columns(table: Table, fmt: str) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,9 @@ import pytest
 from django.utils import timezone
 
 from raah.operations import outbox, retention
-from raah.store import slices
-from raah.store.models import Origin
+from raah.store import slices, summaries
+from raah.store.groupings import TOTAL, imported_layout_of
+from raah.store.models import Origin, StoredDay
 from tests.support.traffic import PAGEVIEW, custom, error, line, load, request, vital
 
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)"]
@@ -83,3 +84,13 @@ def test_files_go_after_a_day_or_with_their_project(make_project, finish):
     jobs[1].project.delete()
     outbox.sweep()
     assert [path.exists() for path in paths] == [False, False, True]
+
+
+@pytest.mark.parametrize("fmt", ["csv", "jsonl", "parquet"])
+def test_what_imported_totals_do_not_know_is_not_exported_as_zero(fmt, project, export):
+    load(project, [line("10:00")])
+    summaries.summarise(project)
+    layout = imported_layout_of({TOTAL: ["pageviews", "events"]})
+    StoredDay.objects.filter(project=project).update(sealed=True, layout=layout)
+    (row,) = [row for row in export(project, fmt)["actions_daily"] if row["grouped_by"] == "total"]
+    assert (int(row["pageviews"]), int(row["events"]), row["bounces"] or None) == (1, 0, None)
