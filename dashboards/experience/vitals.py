@@ -11,7 +11,7 @@ from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
 from dashboards.parts.charts import Line
 from dashboards.parts.columns import columns_of
-from raah.stats.catalog import MAX_ROWS
+from raah.stats.catalog import MAX_ROWS, pinned
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Row
 from raah.stats.values import value_name
@@ -94,6 +94,9 @@ def _elements(state: State, vital: str) -> Breakdown:
     name = Column.of("target", render=lambda row: wrapped(value_name("target", row["target"])))
     # Summaries know elements only by route, and visitors do not add up over routes.
     hurt = _hurt(vital, "views")
+    # One selector names different elements on different pages, so its time is split only within one.
+    if pinned(state.filters).isdisjoint({"page", "route"}):
+        return _short_table(state, vital, name, hurt)
     table = _short_table(state, vital, name, hurt, *_parts_columns(vital))
     table.leading += columns_of(VITAL_PARTS.get(vital, ()))
     return table

@@ -30,7 +30,7 @@ LAST_BATCH_SECONDS = 10
 Ending = Callable[[], None]
 
 
-def start(role: str) -> WSGIApplication:
+def start(role: str) -> WSGIApplication | EventLoopFront:
     try:
         _open(role)
     except RaahError as error:

@@ -1,5 +1,6 @@
 """How far visits get through a list of steps, and what they met on the way."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -48,9 +49,9 @@ def count(query: FunnelQuery, dimension: str | None = None) -> Result:
     reached = ", ".join(f"countIf(made > {step})" for step in range(len(query.steps)))
     found = scope.fetch(f"""
         SELECT part, {reached} FROM (
-            SELECT {key} AS part, {_actions(scope, query.steps)},
+            SELECT any({key}) AS part, {_actions(scope, query.steps)},
                 arrayFold((n, one) -> n + bitTest(bitAnd(one, 255), n), arraySort(actions), toUInt64(0)) AS made
-            FROM {matching_actions(scope, query.filters, query.steps, using)} GROUP BY visit, part
+            FROM {matching_actions(scope, query.filters, query.steps, using)} GROUP BY visit
         ) WHERE made > 0 GROUP BY part ORDER BY 2 DESC, 1 LIMIT {MAX_ROWS}""")
     if dimension:
         rows = [{dimension: shown(dimension, part), "visits": visits} for part, *visits in found]
@@ -98,7 +99,10 @@ def experience(query: FunnelQuery, entered: int) -> list[Row]:
 
 def _actions(scope: Scope, steps: Sequence[Filter]) -> str:
     """Selects one visit's `actions`: numbers that sort in order, with a low bit for each step that one could make."""
-    makes = " + ".join(f"{1 << place} * toUInt8({scope.action(step)})" for place, step in enumerate(steps))
+    bits: Counter[str] = Counter()
+    for place, step in enumerate(steps):
+        bits[scope.action(step)] += 1 << place
+    makes = " + ".join(f"{mask} * toUInt8({test})" for test, mask in bits.items())
     return f"groupArray(bitOr({ORDER}, toUInt64({makes}))) AS actions"
 
 
