@@ -2,7 +2,6 @@
 
 import os
 import sys
-from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -38,7 +37,7 @@ def launch(host: str, port: int, role: str, workers: int) -> None:
     ).serve()
 
 
-def start_worker() -> WSGIApplication:
+def start_worker() -> object:
     """Granian calls this in each of its workers."""
     import django
 
