@@ -1,12 +1,11 @@
 import re
-from pathlib import Path
 
 import pytest
 from django.utils.text import slugify
 
+from tests.support.server import ROOT
 from tools import reference
 
-ROOT = Path(__file__).resolve().parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 

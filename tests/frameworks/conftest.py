@@ -9,8 +9,8 @@ import pytest
 
 from dashboards.recipes import RECIPES
 from tests.browser.conftest import browser, new_page, page, playwright, site  # noqa: F401
-from tests.support.browser import wait_for
 from tests.support.collector import Collector
+from tests.support.server import eventually
 
 APPS = Path(__file__).with_name("apps")
 NO_TELEMETRY = {f"{tool}_TELEMETRY_DISABLED": "1" for tool in ["NEXT", "NUXT", "ASTRO"]}
@@ -50,7 +50,7 @@ def serving(*command, port, folder, **environment):
 
     with subprocess.Popen(command, cwd=folder, env=os.environ | NO_TELEMETRY | environment) as process:
         try:
-            wait_for(is_listening, 60)
+            eventually(is_listening, 60)
             yield
         finally:
             process.terminate()

@@ -11,7 +11,9 @@ from ingest.rate import BURST, RateLimit
 from ingest.registry import LOOK_UPS_PER_SECOND, Registry
 from ingest.tally import SAMPLE_SIZE, Tally
 from raah.intake import counts
-from tests.support.intake import CHROME, PAGEVIEW, post
+from tests.support.intake import post
+from tests.support.server import CHROME
+from tests.support.traffic import PAGEVIEW
 
 NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
 

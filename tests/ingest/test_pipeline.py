@@ -10,7 +10,8 @@ from ingest import hit, wire
 from ingest.decoding import Decoder, load_leniently
 from ingest.pipeline import LineReader
 from raah.errors import RaahError
-from tests.support.intake import PAGEVIEW, event_of, hit_of, line, read, reader
+from tests.support.intake import event_of, hit_of, line_bytes, read, reader
+from tests.support.traffic import PAGEVIEW
 
 REQUEST = {"type": "request", "kind": "api", "url": "https://api.example.com/a", "duration": 5}
 EVENTS = [
@@ -67,7 +68,7 @@ def test_an_unusable_event_costs_no_other(event):
 
 @pytest.mark.parametrize("bad", ['"abc"', "1e999", "-1", "NaN", "[1]", "true", "4294967296", "9" * 5000], ids=len)
 def test_a_bad_optional_field_is_left_out(bad):
-    data = line("/", REQUEST | {"dns": "*", "bytes": "*", "status": "*", "tcp": 0}, seq="*", view="v")
+    data = line_bytes("/", REQUEST | {"dns": "*", "bytes": "*", "status": "*", "tcp": 0}, seq="*", view="v")
     stored, _ = reader().read(data.replace(b'"*"', bad.encode()))
     (request,) = stored.events
     assert (request.dns, request.bytes, request.status, request.tcp, stored.seq) == (None, None, None, 0, None)
@@ -157,16 +158,16 @@ def test_a_lines_time_in_any_spelling(time):
 
 def test_blank_lines_and_line_ends_are_no_fault():
     assert reader().read(b" \r\n") == (None, {})
-    assert reader().read(line() + b"\r\n") == read()
+    assert reader().read(line_bytes() + b"\r\n") == read()
 
 
 def test_an_imports_processes_agree_on_visitors_and_nothing_else_does():
     first = reader(excluded_networks=["10.0.0.0/8"], excluded_paths=["/x*"])
-    visitor = first.read(line())[0].visitor
+    visitor = first.read(line_bytes())[0].visitor
     site = pickle.loads(pickle.dumps(first._site))
-    assert LineReader(site, b"secret").read(line(time="2026-03-10T23:59:59.9999Z"))[0].visitor == visitor
-    assert LineReader(site, b"secret").read(line(time="2026-03-11T00:00:00Z"))[0].visitor != visitor
-    assert LineReader(site, b"another").read(line())[0].visitor != visitor
+    assert LineReader(site, b"secret").read(line_bytes(time="2026-03-10T23:59:59.9999Z"))[0].visitor == visitor
+    assert LineReader(site, b"secret").read(line_bytes(time="2026-03-11T00:00:00Z"))[0].visitor != visitor
+    assert LineReader(site, b"another").read(line_bytes())[0].visitor != visitor
 
 
 @pytest.mark.parametrize(
@@ -217,7 +218,7 @@ def test_whatever_is_sent_is_counted_and_fits_the_store(path, fields, events):
 
 @given(st.lists(st.sampled_from(EVENTS), max_size=4), st.text(max_size=20))
 def test_repairing_a_sound_report_changes_nothing(events, release):
-    data, decoder = line("/", *events, release=release), Decoder(wire.Line)
+    data, decoder = line_bytes("/", *events, release=release), Decoder(wire.Line)
     assert decoder.repair(load_leniently(data)) == decoder.decode(data)
 
 

@@ -3,7 +3,6 @@
 import mimetypes
 import shutil
 import threading
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from email.message import Message
@@ -11,9 +10,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
-USER_AGENT = (
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
-)
+from tests.support.server import CHROME
+
 LOOPBACK_HOSTS = ["*.test", "example.com", "*.example.com", "example.net", "*.example.net"]
 
 
@@ -23,7 +21,7 @@ def chromium_flags(hosts=()):
     rules += ["MAP * ~NOTFOUND", "EXCLUDE localhost", "EXCLUDE 127.0.0.1"]
     return [
         # A context's own user agent is missing from requests that are sent while a page unloads.
-        f"--user-agent={USER_AGENT}",
+        f"--user-agent={CHROME}",
         f"--host-resolver-rules={','.join(rules)}",
         "--no-proxy-server",
         "--disable-background-networking",
@@ -38,15 +36,6 @@ def launch(playwright, *, hosts=(), webdriver=False):
     return playwright.chromium.launch(
         executable_path=shutil.which("chromium"), args=chromium_flags(hosts) + hide_automation
     )
-
-
-def wait_for(condition, timeout=20):
-    """Returns the first true value of `condition()`."""
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        assert time.monotonic() < deadline, f"Still false after {timeout} s"
-        time.sleep(0.02)
-    return value
 
 
 @dataclass

@@ -1,11 +1,11 @@
 """Stands in for Raah's server where a test is about what the beacon sends."""
 
 import json
-from pathlib import Path
 
-from tests.support.browser import Reply, Site, wait_for
+from tests.support.browser import Reply, Site
+from tests.support.server import ROOT, eventually
 
-SCRIPT = Path(__file__).parents[2] / "raah/built/root/script.js"
+SCRIPT = ROOT / "raah/built/root/script.js"
 CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "Retry-After"}
 
 
@@ -37,7 +37,7 @@ class Collector(Site):
         return [event for event in found if (wanted | {"type": type}).items() <= event.items()]
 
     def wait(self, type, at_least=1, **wanted):
-        wait_for(lambda: len(self.events(type, **wanted)) >= at_least)
+        eventually(lambda: len(self.events(type, **wanted)) >= at_least)
         return self.events(type, **wanted)
 
     def pages(self):

@@ -10,11 +10,8 @@ from netaddr import IPSet
 from ingest.endpoint import ingest_app
 from ingest.pipeline import LineReader, Site
 from raah.projects.models import Project, Team
-
-CHROME = (
-    "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/141.0.0.0 Safari/537.36"
-)
-PAGEVIEW = {"type": "pageview"}
+from tests.support.server import CHROME
+from tests.support.traffic import line
 
 
 class Answer(NamedTuple):
@@ -43,15 +40,16 @@ def reader(**settings):
     return LineReader(Site.of(project), b"secret")
 
 
-def line(url="/", *events, **fields):
-    defaults = {"time": "2026-03-10T10:00:00Z", "ip": "203.0.113.7", "user_agent": CHROME}
+def line_bytes(url="/", *events, **fields):
+    """An event line as a file holds it, with no view unless one is given."""
     url = f"https://example.com{url}" if url.startswith("/") else url
-    return json.dumps(defaults | {"url": url, "events": list(events) or [PAGEVIEW]} | fields).encode()
+    defaults = {"url": url, "ip": "203.0.113.7", "view": None, "seq": None}
+    return json.dumps(line("10:00:00", url, *events, **defaults | fields)).encode()
 
 
 def read(url="/", *events, settings=None, **fields):
     """The hit and the drops of one report, to a project on example.com with the given settings."""
-    return reader(**settings or {}).read(line(url, *events, **fields))
+    return reader(**settings or {}).read(line_bytes(url, *events, **fields))
 
 
 def hit_of(url="/", *events, **fields):

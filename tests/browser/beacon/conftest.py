@@ -5,8 +5,9 @@ import subprocess
 
 import pytest
 
-from tests.support.browser import chromium_flags, wait_for
+from tests.support.browser import chromium_flags
 from tests.support.collector import Collector
+from tests.support.server import eventually
 
 # Playwright keeps its pages visible, so the page is told otherwise. test_lifecycle.py hides a real tab.
 SET_VISIBILITY = """state => {
@@ -72,7 +73,7 @@ class Visit:
 
     def collect(self, type, at_least=1, **wanted):
         """Hides and shows the page until the events have come, which is quicker than the beacon's own pace."""
-        wait_for(lambda: self.flush() or len(self.collector.events(type, **wanted)) >= at_least)
+        eventually(lambda: self.flush() or len(self.collector.events(type, **wanted)) >= at_least)
         return self.collector.events(type, **wanted)
 
 

@@ -3,7 +3,8 @@ import time
 
 import pytest
 
-from tests.support.browser import Reply, wait_for
+from tests.support.browser import Reply
+from tests.support.server import eventually
 
 
 def without_ages(body):
@@ -14,7 +15,7 @@ def without_ages(body):
 def test_a_failed_send_is_repeated_under_the_same_number(visit, collector, status):
     collector.replies = [Reply(status=status)]
     visit.open()
-    wait_for(lambda: collector.attempts)
+    eventually(lambda: collector.attempts)
     visit.mark()
     failed, repeated, later = collector.attempts[:3]
 
@@ -50,7 +51,7 @@ def test_events_from_a_time_offline_arrive_later(new_page, site, collector):
 def test_a_refusal_is_shown_and_not_repeated(visit, collector):
     collector.replies = [Reply('{"error": "unknown_project"}', 404)]
     visit.open()
-    wait_for(lambda: collector.attempts)
+    eventually(lambda: collector.attempts)
     visit.mark()
 
     assert [body["seq"] for body in collector.attempts] == [0, 1]

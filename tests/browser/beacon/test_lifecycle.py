@@ -4,7 +4,8 @@ import threading
 
 import pytest
 
-from tests.support.browser import Reply, wait_for
+from tests.support.browser import Reply
+from tests.support.server import eventually
 
 
 @pytest.fixture
@@ -17,7 +18,7 @@ def go(site):
 
 
 def asked(site, path):
-    return wait_for(lambda: [request for request in site.requests if request.path == path])
+    return eventually(lambda: [request for request in site.requests if request.path == path])
 
 
 def test_a_page_restored_from_the_cache_is_a_new_view(undriven, site, collector, go):

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.support.browser import launch, wait_for
+from tests.support.browser import launch
+from tests.support.server import eventually
 
 NO_NAVIGATION_API = "<script>delete window.navigation</script><nav id=navigation></nav>"
 FAST_CLOCK = """<script>
@@ -118,4 +119,4 @@ def test_a_driven_browser_is_marked_as_a_bot(playwright, site, collector):
     with launch(playwright, webdriver=True) as driven:
         driven.new_page().goto(site.url())
 
-        assert wait_for(lambda: collector.bodies)[0]["bot"] is True
+        assert eventually(lambda: collector.bodies)[0]["bot"] is True

@@ -2,7 +2,8 @@ import threading
 
 import pytest
 
-from tests.support.browser import Reply, wait_for
+from tests.support.browser import Reply
+from tests.support.server import eventually
 
 PHASES = {"dns", "tcp", "tls", "ttfb", "download"}
 OPEN_TO_ALL = {"Access-Control-Allow-Origin": "*"}
@@ -273,7 +274,7 @@ def test_a_storm_is_capped_whatever_the_outcomes_and_counted(visit, collector):
     )
     visit.collect("request", 300, kind="api")
     left_out = sum(body.get("capped", {}).get("request", 0) for body in collector.bodies)
-    wait_for(lambda: len(collector.events("request", kind="api")) + left_out == 2000)
+    eventually(lambda: len(collector.events("request", kind="api")) + left_out == 2000)
 
     assert left_out > 1650
     assert len(collector.events("request", status=500)) == pytest.approx((2000 - left_out) / 2, abs=10)

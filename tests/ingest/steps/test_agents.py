@@ -3,7 +3,8 @@ import re
 import crawleruseragents
 import pytest
 
-from tests.support.intake import CHROME, hit_of, read
+from tests.support.intake import hit_of, read
+from tests.support.server import CHROME
 
 WEBKIT = "AppleWebKit/605.1.15 (KHTML, like Gecko)"
 IPHONE = f"Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) {WEBKIT}"
