@@ -2,19 +2,17 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from raah.jobs.following import follow
 from raah.jobs.models import Job
+from raah.management.base import RaahCommand
 from raah.operations import outbox
 
 
-class Command(BaseCommand):
-    help = "Write the whole installation to one file, while it runs or not."
-    requires_system_checks = []
+class Command(RaahCommand):
+    help = "Write the whole installation to one file."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="- for standard output")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the file to write, or - for standard output")
 
     def handle(self, *args: Any, file: Path, **options: Any) -> None:
         outbox.check_target(file)

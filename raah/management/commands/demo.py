@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand
 from django.utils import timezone
 from tqdm import tqdm
 
@@ -17,12 +16,12 @@ from raah.demo.setup import furnish
 from raah.demo.story import DOMAIN, Story
 from raah.demo.traffic import entries_of_day
 from raah.jobs.following import follow
+from raah.management.base import RaahCommand
 from raah.projects.services import create_project
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Create a project with two months of made-up traffic."
-    requires_system_checks = []
 
     def handle(self, *args: Any, **options: Any) -> None:
         project, plot = create_project("Demo shop", [DOMAIN]), Story(timezone.now())

@@ -3,27 +3,25 @@ from argparse import ArgumentParser
 from datetime import date
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from raah.errors import RaahError
 from raah.jobs.following import follow
 from raah.management.arguments import ask_holder, confirm, find_project
+from raah.management.base import RaahCommand, add_project, add_yes, day
 from raah.operations import erasure
 from raah.stats.parse import parse_filters
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Erase a project's visits by dates and filters, after a preview."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", required=True, metavar="ID")
-        parser.add_argument("--from", dest="first", required=True, type=date.fromisoformat, metavar="DATE")
-        parser.add_argument("--to", dest="last", required=True, type=date.fromisoformat, metavar="DATE")
+        add_project(parser)
+        parser.add_argument("--from", dest="first", required=True, type=day, metavar="DATE", help="the first local day")
+        parser.add_argument("--to", dest="last", required=True, type=day, metavar="DATE", help="the last local day")
         parser.add_argument(
-            "--filter", action="append", default=[], help='as in the query API: \'["page", "is", ["/a"]]\'; repeatable'
+            "--filter", action="append", default=[], help='such as \'["page", "is", ["/a"]]\'; repeat it for more'
         )
-        parser.add_argument("--yes", action="store_true", help="do not ask")
+        add_yes(parser)
 
     def handle(self, *args: Any, project: str, first: date, last: date, yes: bool, **options: Any) -> None:
         target = find_project(project)

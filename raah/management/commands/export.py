@@ -2,22 +2,24 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from raah.jobs.following import follow
 from raah.management.arguments import find_project
+from raah.management.base import RaahCommand, add_project
 from raah.operations import outbox
 from raah.store.exporting import FORMATS
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Write all of a project's traffic to a ZIP file, in an open format."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", required=True, metavar="ID")
-        parser.add_argument("--out", required=True, type=Path, metavar="FILE", help="- for standard output")
-        parser.add_argument("--format", choices=FORMATS, default="csv", help="default: %(default)s")
+        add_project(parser)
+        parser.add_argument(
+            "--out", required=True, type=Path, metavar="FILE", help="the file to write, or - for standard output"
+        )
+        parser.add_argument(
+            "--format", choices=FORMATS, default="csv", help="the tables' format (default: %(default)s)"
+        )
 
     def handle(self, *args: Any, project: str, out: Path, **options: Any) -> None:
         target = find_project(project)

@@ -6,17 +6,16 @@ from tempfile import NamedTemporaryFile
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand
 
+from raah.management.base import RaahCommand
 from raah.operations.restore import restore
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Fill a stopped installation from a backup."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="- for standard input")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the backup, or - for standard input")
         parser.add_argument("--overwrite", action="store_true", help="replace all that the installation holds")
 
     def handle(self, *args: Any, file: Path, overwrite: bool, **options: Any) -> None:

@@ -1,23 +1,21 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from raah.jobs.following import follow
 from raah.management.arguments import ask_holder, confirm, find_project
+from raah.management.base import RaahCommand, add_project, add_yes
 from raah.operations import retention
 
 
-class Command(BaseCommand):
-    help = "Show or set how long a project keeps raw events. Daily totals stay."
-    requires_system_checks = []
+class Command(RaahCommand):
+    help = "Show or set how long a project keeps raw events."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--project", required=True, metavar="ID")
+        add_project(parser)
         period = parser.add_mutually_exclusive_group()
-        period.add_argument("--days", type=int, help=f"{retention.FEWEST_DAYS} or more")
-        period.add_argument("--forever", action="store_true")
-        parser.add_argument("--yes", action="store_true", help="do not ask")
+        period.add_argument("--days", type=int, help=f"keep them this long: {retention.FEWEST_DAYS} or more")
+        period.add_argument("--forever", action="store_true", help="keep them for good")
+        add_yes(parser)
 
     def handle(self, *args: Any, project: str, days: int | None, forever: bool, yes: bool, **options: Any) -> None:
         target = find_project(project)

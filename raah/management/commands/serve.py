@@ -5,28 +5,29 @@ from argparse import ArgumentParser
 from typing import Any
 
 from django.conf import settings
-from django.core.management.base import BaseCommand
 from django.db import connections
 
 from raah import installation
 from raah.errors import RaahError
+from raah.management.base import RaahCommand
 from raah.projects.setup import owner_link
 from raah.store import folder
 
 ROLES = ("all", "web", "writer", "worker", "beat")
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Start Raah: the dashboard, ingest and the background jobs."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)")
-        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s")
+        parser.add_argument("--port", type=int, default=8000, help="the port to listen on (default: %(default)s)")
         parser.add_argument(
             "--role", choices=ROLES, default="all", help="the one part to run, when scaled out (default: %(default)s)"
         )
-        parser.add_argument("--workers", type=int, default=1, help="the number of processes, when scaled out")
+        parser.add_argument(
+            "--workers", type=int, default=1, help="the number of processes, when scaled out (default: %(default)s)"
+        )
 
     def handle(self, *args: Any, host: str, port: int, role: str, workers: int, **options: Any) -> None:
         _check_parts(role, workers)

@@ -3,13 +3,12 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
 from raah.errors import RaahError
 from raah.faults import maps
 from raah.faults.builds import maps_in
 from raah.faults.mappings import BadSourceMap
 from raah.faults.remote import RemoteMaps
+from raah.management.base import RaahCommand, add_project
 from raah.preparation import prepare
 from raah.projects.models import Project
 
@@ -34,9 +33,8 @@ class LocalMaps:
         self._project.source_maps.filter(pk=pk).delete()
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Upload, list and delete a release's source maps."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -45,8 +43,10 @@ class Command(BaseCommand):
         listing = actions.add_parser("list", help="print each map's release, script and size")
         delete = actions.add_parser("delete", help="delete a release's maps")
         for action in (upload, listing, delete):
-            action.add_argument("--project", required=True, metavar="ID")
-            action.add_argument("--release", required=action is not listing, help="as in the tag's data-release")
+            add_project(action)
+            action.add_argument(
+                "--release", required=action is not listing, help="the release, as in the tag's data-release"
+            )
             action.add_argument("--url", help="the server, which needs a key in RAAH_API_KEY (default: RAAH_URL)")
 
     def handle(self, action: str, project: str, release: str | None, url: str | None, **options: Any) -> None:

@@ -2,26 +2,26 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
+from raah.management.base import RaahCommand
 from raah.projects.keys import create_key
 from raah.projects.models import Project, Scope
 from raah.projects.services import create_project, find_team
 from raah.projects.tag import script_tag
 
 
-class Command(BaseCommand):
-    help = "Creates and lists projects."
-    requires_system_checks = []
+class Command(RaahCommand):
+    help = "Create and list projects."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="create a project and print its script tag")
-        create.add_argument("name")
+        create.add_argument("name", metavar="NAME", help="the project's name")
         create.add_argument("--domain", action="append", required=True, help="the site's domain; repeat it for more")
-        create.add_argument("--timezone", default="UTC", help="where the project's days begin, e.g. Europe/Berlin")
+        create.add_argument(
+            "--timezone", default="UTC", help="where its days begin, such as Europe/Berlin (default: %(default)s)"
+        )
         create.add_argument("--team", help="the name of its team (default: the oldest team)")
-        create.add_argument("--json", action="store_true", help="print its id and a new API key instead")
+        create.add_argument("--json", action="store_true", help="print its id and a new API key, not its tag")
         actions.add_parser("list", help="print each project's id, name and domains")
 
     def handle(self, action: str, **options: Any) -> None:

@@ -3,16 +3,14 @@ from argparse import ArgumentParser
 from getpass import getpass
 from typing import Any
 
-from django.core.management.base import BaseCommand
-
+from raah.management.base import RaahCommand
 from raah.projects.models import User
 from raah.projects.recovery import remove_second_factor, reset_link
 from raah.projects.services import create_user, find_user, set_password
 
 
-class Command(BaseCommand):
-    help = "Creates and lists users, and lets one back in who has lost a password."
-    requires_system_checks = []
+class Command(RaahCommand):
+    help = "Create and list users, and reset a lost password."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -21,7 +19,7 @@ class Command(BaseCommand):
         reset = actions.add_parser("reset-password", help="give a user a new password")
         reset.add_argument("--remove-two-factor", action="store_true", help="also turn off their two-factor sign-in")
         for action in create, reset:
-            action.add_argument("email")
+            action.add_argument("email", metavar="EMAIL", help="the user's e-mail address")
             action.add_argument(
                 "--password-stdin",
                 action="store_true",
