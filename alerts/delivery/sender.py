@@ -6,7 +6,8 @@ from functools import partial
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Min, QuerySet
+from django.db.models import BigIntegerField, Exists, F, Min, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from alerts.channels.kinds import NotSent
@@ -34,12 +35,20 @@ def claim(limit: int, subscribers: bool = False) -> list[Delivery]:
     pending = Delivery.objects.filter(status=Delivery.Status.PENDING, channel__isnull=subscribers)
     if not pending.exists():
         return []
-    heads = pending.values("lane").annotate(head=Min("pk")).values("head")
-    due = pending.filter(pk__in=heads, due_at__lte=now).exclude(channel__ready_at__gt=now)
+    due = pending.filter(_in_turn(pending), due_at__lte=now).exclude(channel__ready_at__gt=now)
     # First tries come first, so that dead receivers cannot fill the pool ahead of them.
     found = list(due.select_related("channel", "subscriber__page").order_by("attempts", "pk")[:limit])
     with transaction.atomic():
         return [delivery for delivery in sorted(found, key=lambda one: one.pk) if _take(delivery, now)]
+
+
+def _in_turn(pending: QuerySet[Delivery]) -> Q:
+    """Each lane's oldest. A refused message steps out of its lane, and takes those about its rule or monitor along."""
+    if pending.filter(refused=True).exists():
+        watch = Coalesce(F("incident__monitor"), -F("incident__rule"), 0, output_field=BigIntegerField())
+        pending = pending.annotate(watch=watch)
+        pending = pending.exclude(Exists(pending.filter(refused=True, lane=OuterRef("lane"), watch=OuterRef("watch"))))
+    return Q(pk__in=pending.values("lane").annotate(head=Min("pk")).values("head")) | Q(refused=True)
 
 
 def _take(delivery: Delivery, now: datetime) -> bool:
@@ -96,7 +105,8 @@ def record(attempts: list[Attempt]) -> None:
         else:
             backoff = BACKOFF_SECONDS[min(delivery.attempts, len(BACKOFF_SECONDS)) - 1]
             wait = timedelta(seconds=min(max(backoff, failure.retry_after), PATIENCE.total_seconds()))
-            row.update(due_at=min(now + wait, delivery.created_at + PATIENCE), result=str(failure)[:400])
+            due_at = min(now + wait, delivery.created_at + PATIENCE)
+            row.update(due_at=due_at, result=str(failure)[:400], refused=failure.refused)
         meters.add({f"deliveries:{outcome}": 1})
         if channel and failure and failure.gone:
             Channel.objects.filter(pk=channel.pk, url=channel.url).update(enabled=False)

@@ -70,6 +70,8 @@ class Delivery(models.Model):
     incident = models.ForeignKey("alerts.Incident", null=True, on_delete=models.SET_NULL, related_name="deliveries")
     # Messages of one lane go out one at a time, oldest first.
     lane = models.CharField(max_length=50)
+    # The receiver is there, but did not take this message. It holds up only those about the same rule or monitor.
+    refused = models.BooleanField(default=False, db_default=False)
     message_id = models.CharField(max_length=40, default=new_message_id)
     payload = models.JSONField()
     status = models.CharField(max_length=10, choices=Status, default=Status.PENDING)

@@ -37,6 +37,31 @@ def test_a_receiver_that_was_down_gets_each_message_in_order_under_its_id(
     )
 
 
+@pytest.mark.parametrize(("status", "passes"), [(400, True), (500, True), (503, False), (429, False)])
+def test_a_refused_message_holds_up_only_those_about_its_monitor(
+    make_monitor, channel, receiver, check, clock, deliver, status, passes
+):
+    taken, refused = [], {("Odd", "monitor.down")}
+
+    def answer(handler):
+        message = receiver.calls[-1].json()
+        about = message["data"]["name"], message["type"]
+        taken.extend({about} - refused)
+        handler.answer(status if about in refused else 200)
+
+    receiver.routes["/"] = answer
+    check(make_monitor(channel, name="Odd"), "x.")
+    check(make_monitor(channel, name="API"), "x.")
+    deliver()
+    odd, api = ([(name, "monitor.down"), (name, "monitor.up")] for name in ("Odd", "API"))
+    assert taken == api * passes
+
+    refused.clear()
+    clock.shift(60)
+    deliver()
+    assert taken == (api + odd if passes else odd + api)
+
+
 def test_a_claim_that_a_crash_left_behind_lapses(make_monitor, channel, receiver, check, clock, deliver):
     check(make_monitor(channel), "x")
     (lost,) = sender.claim(10)

@@ -30,9 +30,11 @@ class Setting(NamedTuple):
 class NotSent(Exception):
     """Its text goes to the delivery log, so it must hold no secret."""
 
-    def __init__(self, reason: str, retry_after: float = 0, final: bool = False, gone: bool = False) -> None:
+    def __init__(
+        self, reason: str, retry_after: float = 0, final: bool = False, gone: bool = False, refused: bool = False
+    ) -> None:
         super().__init__(reason)
-        self.retry_after, self.final, self.gone = retry_after, final or gone, gone
+        self.retry_after, self.final, self.gone, self.refused = retry_after, final or gone, gone, refused
 
 
 class Kind:
@@ -46,6 +48,8 @@ class Kind:
     tracks_incidents: ClassVar[bool] = False
     # Answers that say that this message will never be taken.
     hopeless: ClassVar[tuple[int, ...]] = (400, 413, 422)
+    # Answers that may be about this one message, so that the next is worth a try.
+    refusals: ClassVar[tuple[int, ...]] = ()
 
     def send(self, channel: "Channel", message: Message) -> None:
         """Returns once the service has taken the message, and raises NotSent otherwise."""
@@ -75,7 +79,8 @@ class Kind:
             raise NotSent(str(error)) from None
         if not 200 <= reply.status < 300:
             wait = max(_header_wait(reply), self._body_wait(reply))
-            raise NotSent(f"HTTP {reply.status}", wait, reply.status in self.hopeless, gone=reply.status == 410)
+            status = reply.status
+            raise NotSent(f"HTTP {status}", wait, status in self.hopeless, status == 410, status in self.refusals)
 
     def wait_in(self, answer: Any) -> Any:
         """The seconds to wait, for a service that puts them in its JSON answer."""

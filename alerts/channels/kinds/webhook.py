@@ -20,6 +20,7 @@ class Webhook(Kind):
     settings = {"url": Setting("Address", "Raah posts signed JSON to it.")}
     # A receiver's 400 may be a bug that its owner is about to fix.
     hopeless = ()
+    refusals = (400, 409, 413, 422, 500)
 
     def clean(self, channel: "Channel", validate_target: Callable[[str], None]) -> None:
         super().clean(channel, validate_target)
