@@ -1,6 +1,5 @@
 from typing import Any
 
-from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 
 from dashboards.models import Goal
@@ -29,7 +28,6 @@ class GoalSerializer(serializers.ModelSerializer):
         return fields
 
 
-@extend_schema(tags=["Goals"])
 class GoalViewSet(ProjectViewSet):
     """A goal is a custom event, or a visit to a page."""
 

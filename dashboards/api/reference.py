@@ -1,12 +1,10 @@
-"""The OpenAPI description, which holds nothing of any project and so is public."""
-
-from functools import cache
-from typing import Any
+"""The API's reference, which holds nothing of any project and so is public."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
-from drf_spectacular.generators import SchemaGenerator
+
+from dashboards.api.description import description
 
 
 @require_safe
@@ -16,9 +14,4 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def schema(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(_schema())
-
-
-@cache
-def _schema() -> Any:
-    return SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return JsonResponse(description())
