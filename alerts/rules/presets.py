@@ -1,6 +1,6 @@
 """Ready-made rules."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import Any
 
 from django.db import transaction
@@ -38,9 +38,9 @@ def draft(key: str, project: Project) -> Rule:
 
 
 @transaction.atomic
-def add(keys: Iterable[str], projects: Iterable[Project]) -> int:
+def add(keys: Container[str], projects: Iterable[Project]) -> int:
     """Each new rule tells all of its project's channels. A project that has a preset already keeps its own."""
-    added, wanted = 0, [key for key in PRESETS if key in set(keys)]
+    added, wanted = 0, [key for key in PRESETS if key in keys]
     for project in projects:
         present, channels = set(project.rules.values_list("preset", flat=True)), list(Channel.of(project))
         for rule in (draft(key, project) for key in wanted if key not in present):

@@ -3,7 +3,6 @@
 An app adds its own in a module `readings.py`.
 """
 
-import logging
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -12,8 +11,6 @@ from django.db import Error as DatabaseError
 from django.utils.module_loading import autodiscover_modules
 
 from raah.errors import RaahError
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
