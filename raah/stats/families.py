@@ -1,7 +1,7 @@
 """A family is a way to read one table: which dimensions it has, and which column stands for each."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from raah.store.table import Table
 from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, VIEWS, VITALS
@@ -17,6 +17,11 @@ class Family:
 
     def column(self, name: str) -> str:
         return self.columns.get(name, name)
+
+    def reading(self, others: Mapping[str, str]) -> "Family":
+        """The same family over a table that keeps some of its columns under other names."""
+        renamed = {name: others.get(column, column) for name, column in self.columns.items()}
+        return replace(self, columns={**others, **renamed})
 
 
 TRAFFIC = Family("traffic", ACTIONS, "actions")

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple
 
@@ -11,14 +11,12 @@ from raah.stats.catalog import pinned
 from raah.stats.families import Family
 from raah.stats.query import Filter
 from raah.stats.scope import Scope, columns_of
-from raah.store.groupings import SUMMARY_TABLES, Grouping, grouping_name, groupings_in
+from raah.store.groupings import SUMMARY_TABLES, TRAILING, TURNED, Grouping, grouping_name, groupings_in
 from raah.store.measures import MEASURES
 from raah.store.models import StoredDay
 from raah.store.table import Table
-from raah.store.tables import VISIT_COLUMNS
+from raah.store.tables import OF_VISITS
 
-# Columns with one value for all of a visit's actions
-_OF_VISITS = frozenset([*VISIT_COLUMNS, "day", "visit", "exit_page"])
 _ENTRY_MEASURES = frozenset(["actions", "visitors", "visits", "entries"])
 
 
@@ -94,21 +92,25 @@ class Plan:
             else:
                 raw.append(day.day)
         for (grouping, held), summarised in builds.items():
-            read = self._read(part, self._summary(part, grouping, summarised), raw=False)
+            trailing = {TRAILING[key]: key for key in grouping if key in TRAILING}
+            stored = replace(part, family=part.family.reading(trailing))
+            read = self._read(stored, self._summary(stored, grouping, summarised), raw=False)
             read.values |= part.measures
             read.gaps |= _gaps(part, held) if held else {}
-        if raw:
-            self._add_raw(part, columns, raw)
+        # Whole days need no test of each row's time, and hold whole visits.
+        partial = self._scope.span.partial_days.intersection(raw)
+        for alike in filter(None, (set(raw) - partial, partial)):
+            self._add_raw(part, columns, sorted(alike))
 
     def _add_raw(self, part: Part, columns: frozenset[str], days: list[date]) -> None:
         read = self._read(part, self._scope.rows(part.family, part.filters, part.dimensions, days), raw=True)
-        whole_visits = self._scope.span.partial_days.isdisjoint(days) and columns <= _OF_VISITS
+        whole_visits = self._scope.span.partial_days.isdisjoint(days) and columns <= OF_VISITS
         only_entries = whole_visits and _ENTRY_MEASURES.issuperset(part.measures.values())
         read.entries_suffice = only_entries and (read.entries_suffice or not read.values)
         for alias, name in part.measures.items():
             measure = MEASURES[part.family.table][name]
-            read.values[alias] = (whole_visits and measure.of_whole_visits) or measure.sql
-            read.by_day |= measure.distinct
+            read.values[alias] = measure.way(whole_visits)
+            read.by_day |= measure.distinct and len(days) > 1
 
     def _read(self, part: Part, source: str, raw: bool) -> Read:
         keys = {name: self._scope.dimension(part.family, name) for name in part.dimensions}
@@ -126,7 +128,12 @@ class Plan:
             kept = [name for name in (*part.dimensions, *pinned(part.filters)) if not dimensions.find(name).made_from]
             apart = {part.family.column(name) for name in (*kept, "custom")} & needed
             candidates = (one for one in candidates if one <= apart)
-        return next(iter(candidates), None)
+        grouping = next(iter(candidates), None)
+        fixed = set(map(part.family.column, pinned(part.filters)))
+        for (first, second), turned in TURNED.items():
+            if grouping == {first, second} and second in fixed and turned in groupings_in(layout):
+                return turned
+        return grouping
 
     def _summary(self, part: Part, grouping: Grouping, days: list[_Day]) -> str:
         bind = self._scope.bind
@@ -134,7 +141,8 @@ class Plan:
         conditions = [
             f"project = {bind(self._scope.project.pk, 'UInt32')}",
             f"grouped_by = {bind(grouping_name(grouping), 'String')}",
-            f"day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')}",
+            # A build's number names its day, so no row's day need be read.
+            f"indexHint(day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')})",
             f"build IN {bind([day.build for day in days], 'Array(UInt64)')}",
             *self._scope.conditions(part.family, part.filters, part.dimensions),
         ]

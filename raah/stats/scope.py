@@ -51,7 +51,7 @@ class Scope:
         `using` names the dimensions that the statement selects. `days` narrows the period.
         """
         conditions = [self.days(days), *self.conditions(family, filters, using)]
-        if self.span.partial_days:
+        if self.span.partial_days.intersection(days or self.span.partial_days):
             time = family.column("time")
             conditions.append(f"{time} >= {self.bind(self.span.start, 'Int64')}")
             conditions.append(f"{time} < {self.bind(self.span.end, 'Int64')}")
@@ -121,8 +121,10 @@ class Scope:
             test = " OR ".join(options) or "false"
         else:
             text = f"toString({value})" if dimension.numeric else value
-            options = [self._like(text, match.operator, str(one)) for one in match.values]
-            test = f"NOT ({is_unknown}) AND ({' OR '.join(options)})"
+            test = " OR ".join(self._like(text, match.operator, str(one)) for one in match.values)
+            # Left out where no pattern can match what stands for unknown: it costs a third of the filter.
+            if dimension.numeric or not all(str(one).strip("*") for one in match.values):
+                test = f"NOT ({is_unknown}) AND ({test})"
         test = f"ifNull({test}, false)" if dimension.unknown is None else f"({test})"
         return f"NOT {test}" if match.operator in ("is_not", "not_contains") else test
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import IO
 
-from raah.store.groupings import HOLDS, grouping_name, groupings_in
+from raah.store.groupings import HOLDS, TRAILING, TURNED, grouping_name, groupings_in
 from raah.store.measures import MEASURES, SKETCH
 from raah.store.slices import Slice, slices
 from raah.store.table import Table
@@ -12,7 +12,7 @@ from raah.store.table import Table
 # By the name that users give it, which is also the files' ending
 FORMATS = {"csv": "CSV", "jsonl": "JSONEachRow", "parquet": "Parquet"}
 
-_INTERNAL = {"project", "build", "version"}
+_INTERNAL = {"project", "build", "version", *TRAILING}
 _FORMULA_STARTS = tuple(b"=+-@\t\r")
 _PERCENTILES = (50, 75, 90, 95, 99)
 
@@ -24,6 +24,7 @@ def raw_slices(table: Table, project: int, hidden: Sequence[int]) -> list[Slice]
 
 def summary_slices(summary: Table, project: int, builds: Sequence[int]) -> list[Slice]:
     condition = f"project = {{project:UInt32}} AND build IN {list(map(int, builds))}"
+    condition += f" AND grouped_by NOT IN {list(map(grouping_name, TURNED.values()))}"  # They repeat other rows.
     return list(slices(summary, condition, {"project": project})) if builds else []
 
 

@@ -16,6 +16,13 @@ _PAGE = ["hostname", "page", "route", "release"]
 # Whatever row of the overview becomes its filter, a pair answers for each of the other panels. The summaries
 # are sorted by these, from few values to many, so that a filter on either of a pair finds its rows by the index.
 _OVERVIEW = ["device", "os", "channel", "browser", "country", "source", "page"]
+# That fails where the first of a pair has many values too: one page's rows lie among those of each source. Such
+# a pair is also kept *turned*, with its first in a column that sorts last. (first, second) → the turned grouping
+TURNED = {
+    (first, second): frozenset([second, f"trailing_{first}"])
+    for first, second in combinations(["country", "source", "page"], 2)
+}
+TRAILING = {f"trailing_{first}": first for first, _ in TURNED}
 
 
 def _each(columns: Iterable[str], *, beside: str = "") -> list[Grouping]:
@@ -34,6 +41,7 @@ GROUPINGS: dict[Table, list[Grouping]] = {
         *_each(["", "event", "currency", "event currency"], beside="custom"),
         *_each(["country region", "country city", "browser browser_version"]),
         *_pairs(_OVERVIEW),
+        *TURNED.values(),
     ],
     # Sketches are large, so there are fewer of these.
     VIEWS: [
@@ -87,6 +95,8 @@ def groupings_in(layout: str) -> Mapping[Grouping, frozenset[str]]:
 
 def _summary_table(table: Table) -> Table:
     keys = sorted(TOTAL.union(*GROUPINGS[table]))
+    order = ["project", "grouped_by", *(key for key in [*_OVERVIEW, "day", *TRAILING] if key in (*keys, "day"))]
+    counts = [name for name, measure in MEASURES[table].items() if measure.type == "UInt64"]
     return Table(
         f"{table.name}_daily",
         {
@@ -97,7 +107,9 @@ def _summary_table(table: Table) -> Table:
             **{key: table.columns.get(key, TEXT) for key in keys},
             **{name: measure.type for name, measure in MEASURES[table].items()},
         },
-        order_by=", ".join(["project", "grouped_by", *(key for key in _OVERVIEW if key in keys), "day"]),
+        order_by=", ".join(order),
+        # Most counts are small, and only the actions' summaries have rows enough for that to matter.
+        codecs=dict.fromkeys(["build", *counts] if table is ACTIONS else [], "T64, ZSTD(1)"),
         # Wide parts from the start: a query reads a few of the many columns.
         settings={"min_bytes_for_wide_part": 1 << 20, "index_granularity": 1024, "min_compress_block_size": 16384},
     )

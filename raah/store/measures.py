@@ -18,6 +18,9 @@ class Measure:
     # A cheaper way to the same figure where every visit is either wholly selected or not at all.
     of_whole_visits: str = ""
 
+    def way(self, whole_visits: bool) -> str:
+        return (whole_visits and self.of_whole_visits) or self.sql
+
 
 def _sketch(column: str) -> Measure:
     return Measure(f"quantileBFloat16State(ifNull({column}, toFloat32(nan)))", SKETCH)

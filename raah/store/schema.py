@@ -15,7 +15,33 @@ PROJECT_TABLES = (*EVENT_TABLES, *SUMMARY_TABLES.values(), MEMORY)
 
 # The statements that lead from format 1 to 2, from 2 to 3, and so on. An interrupted step is run again from its
 # start, and a new table is created in its latest form first, so each must be safe to repeat (IF NOT EXISTS).
-UPGRADES: Sequence[Sequence[str]] = ()
+UPGRADES: Sequence[Sequence[str]] = (
+    (
+        *(
+            f"ALTER TABLE {table} MODIFY COLUMN visit CODEC(Delta, LZ4HC(4))"
+            for table in ("actions", "views", "requests", "blocking", "errors")
+        ),
+        *(
+            f"ALTER TABLE actions_daily MODIFY COLUMN {column} CODEC(T64, ZSTD(1))"
+            for column in [
+                "build",
+                "actions",
+                "visitors",
+                "visits",
+                "pageviews",
+                "events",
+                "payments",
+                "entries",
+                "visit_ms",
+            ]
+        ),
+        "ALTER TABLE actions_daily "
+        "ADD COLUMN IF NOT EXISTS trailing_country LowCardinality(String) CODEC(ZSTD(1)) AFTER source, "
+        "ADD COLUMN IF NOT EXISTS trailing_source LowCardinality(String) CODEC(ZSTD(1)) AFTER trailing_country, "
+        "MODIFY ORDER BY (project, grouped_by, device, os, channel, browser, country, source, page, day, "
+        "trailing_country, trailing_source)",
+    ),
+)
 
 
 class NewerFormat(RaahError):

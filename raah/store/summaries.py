@@ -17,13 +17,22 @@ from raah.days import date_of, day_at, unix_ms
 from raah.projects.models import Project
 from raah.store.connection import Rows, execute, select
 from raah.store.deletion import delete_rows
-from raah.store.groupings import GROUPINGS, SUMMARY_TABLES, TOTAL, Grouping, grouping_name, layout_of, measures_of
+from raah.store.groupings import (
+    GROUPINGS,
+    SUMMARY_TABLES,
+    TOTAL,
+    TRAILING,
+    Grouping,
+    grouping_name,
+    layout_of,
+    measures_of,
+)
 from raah.store.ledger import hidden_origins
 from raah.store.measures import MEASURES
 from raah.store.models import StoredDay
 from raah.store.replication import catch_up
 from raah.store.table import Table
-from raah.store.tables import EVENT_TABLES, VISIT_FACTS, with_visit_facts
+from raah.store.tables import EVENT_TABLES, OF_VISITS, VISIT_FACTS, with_visit_facts
 
 # A day is summarised this long after its end, which allows for clocks that differ between machines.
 SETTLING = timedelta(minutes=5)
@@ -137,13 +146,18 @@ def _packed(sizes: Rows, most: int) -> Iterator[tuple[list[date], int]]:
 
 
 def _split(table: Table, most: int) -> Iterator[list[Grouping]]:
-    """Groupings share a statement if they have the same measures, and all or none of them need a join."""
+    """Groupings share a statement if their measures are the same SQL, and all or none of them need a join."""
     kinds = defaultdict(list)
     for grouping in GROUPINGS[table]:
-        kinds[measures_of(table, grouping), grouping.isdisjoint(VISIT_FACTS)].append(grouping)
+        kinds[*_measured(table, grouping).items(), grouping.isdisjoint(VISIT_FACTS)].append(grouping)
     for alike in kinds.values():
         for start in range(0, len(alike), most):
             yield alike[start : start + most]
+
+
+def _measured(table: Table, grouping: Grouping) -> dict[str, str]:
+    whole_visits = {TRAILING.get(key, key) for key in grouping} <= OF_VISITS
+    return {name: MEASURES[table][name].way(whole_visits) for name in measures_of(table, grouping)}
 
 
 def _statement(table: Table, groupings: list[Grouping]) -> str:
@@ -153,11 +167,12 @@ def _statement(table: Table, groupings: list[Grouping]) -> str:
     names = [grouping_name(grouping) for grouping in groupings]
     grouped_by = f"transform(GROUPING({', '.join(['day', *keys])}), {masks}, {names}, '')"
     sets = ", ".join(f"({', '.join(['day', *sorted(grouping)])})" for grouping in groupings)
-    measures = measures_of(table, groupings[0])
+    measures = _measured(table, groupings[0])
     columns = ["project", "day", "build", "grouped_by", *keys, *measures]
-    values = ["{project:UInt32}", "day", "{build:UInt64} + toUInt16(day)", grouped_by, *keys]
-    values += [MEASURES[table][name].sql for name in measures]
+    values = ["{project:UInt32}", "day", "{build:UInt64} + toUInt16(day)", grouped_by, *keys, *measures.values()]
+    copies = "".join(f", {TRAILING[key]} AS {key}" for key in keys if key in TRAILING)
+    rows = f"SELECT *{copies} FROM {with_visit_facts(table, frozenset(keys), _ROWS)} WHERE {_ROWS}"
     return (
         f"INSERT INTO {SUMMARY_TABLES[table].name} ({', '.join(columns)}) SELECT {', '.join(values)} "
-        f"FROM {with_visit_facts(table, frozenset(keys), _ROWS)} WHERE {_ROWS} GROUP BY GROUPING SETS ({sets})"
+        f"FROM ({rows}) GROUP BY GROUPING SETS ({sets})"
     )
