@@ -37,7 +37,7 @@ def action(view: View) -> View:
 
 
 def show(request: HttpRequest, project: Project, template: str, **context: Any) -> HttpResponse:
-    return render(request, f"alerts/{template}.html", {"project": project, "pid": project.public_id, **context})
+    return render(request, f"alerts/{template}.html", {"project": project, **context})
 
 
 def go(name: str, project: Project, *keys: int) -> HttpResponse:

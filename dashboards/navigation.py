@@ -1,11 +1,13 @@
-"""A project's pages, as the sidebar lists them."""
+"""A project's pages, as the sidebar lists them, and the dates and filters that follow a user between them."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
-from urllib.parse import unquote
+from urllib.parse import unquote, urlencode, urlsplit
 
-from django.http import QueryDict
-from django.urls import NoReverseMatch, resolve, reverse
+from django.http import HttpRequest, HttpResponse
+from django.urls import resolve, reverse
 
 from raah.projects.access import Access, ProjectRequest, Role
 from raah.projects.models import Project
@@ -18,7 +20,7 @@ SINGLE_VISITS = ("visits", "visit", "journey_visits")
 class Entry(NamedTuple):
     url_name: str
     label: str
-    icon: str
+    icon: str = ""
 
 
 PAGES = {
@@ -59,41 +61,54 @@ class Link:
     current: bool = False
 
 
+def carried(request: HttpRequest) -> dict[str, list[str]]:
+    return {key: request.GET.getlist(key) for key in CARRIED if key in request.GET}
+
+
 def page_url(url_name: str, project: Project, access: Access, **arguments: Any) -> str | None:
-    """A page's address, if there is such a page and this viewer may open it."""
+    """A page's address, if this viewer may open it."""
     if url_name in SINGLE_VISITS and not project.privacy.visit_timelines:
         return None
-    try:
-        url = reverse(url_name, kwargs={"project_id": project.public_id, **arguments})
-    except NoReverseMatch:
-        return None
+    url = reverse(url_name, kwargs={"project_id": project.public_id, **arguments})
     if url_name not in _guards:
-        view = resolve(unquote(url)).func
-        _guards[url_name] = getattr(view, "role", Role.VIEWER), getattr(view, "shareable", False)
+        guard = vars(resolve(unquote(url)).func)
+        _guards[url_name] = guard["role"], guard["shareable"]
     role, shareable = _guards[url_name]
     return url if access.role >= role and (shareable or not access.is_shared) else None
 
 
-def sidebar(request: ProjectRequest, project: Project) -> list[tuple[str, list[Link]]]:
-    groups = {
-        heading: [
-            Link(url, entry.label, entry.icon)
-            for entry in entries
-            if (url := page_url(entry.url_name, project, request.access))
-        ]
-        for heading, entries in PAGES.items()
-    }
-    links = [link for group in groups.values() for link in group]
-    # Every page lies below the overview, which therefore only matches exactly.
-    home = page_url("overview", project, request.access)
-    above = [link for link in links if request.path.startswith(link.url) and (link.url != home or request.path == home)]
-    if above:
-        max(above, key=lambda link: len(link.url)).current = True
+def page_links(request: ProjectRequest, project: Project, entries: Iterable[Entry]) -> list[Link]:
+    """To those of some pages that the viewer may open, with the dates and filters."""
+    query = urlencode(carried(request), doseq=True)
+    urls = ((page_url(entry.url_name, project, request.access), entry) for entry in entries)
+    return [Link(f"{url}?{query}" if query else url, entry.label, entry.icon) for url, entry in urls if url]
 
-    carried = QueryDict(mutable=True)
-    for key in CARRIED:
-        carried.setlist(key, request.GET.getlist(key))
-    if query := carried.urlencode():
-        for link in links:
-            link.url += f"?{query}"
+
+def mark_current(request: HttpRequest, links: Iterable[Link]) -> None:
+    """Marks the link to this page, or else to the nearest one above it."""
+    paths = [(link.url.partition("?")[0], link) for link in links]
+    if above := [(path, link) for path, link in paths if request.path.startswith(path)]:
+        max(above, key=lambda pair: len(pair[0]))[1].current = True
+
+
+def sidebar(request: ProjectRequest, project: Project) -> list[tuple[str, list[Link]]]:
+    groups = {heading: page_links(request, project, entries) for heading, entries in PAGES.items()}
+    overview, *others = chain.from_iterable(groups.values())
+    # Every page lies below the overview, which therefore only matches exactly.
+    overview.current = overview.url.partition("?")[0] == request.path
+    mark_current(request, others)
     return [(heading, group) for heading, group in groups.items() if group]
+
+
+def carry_through_redirects(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[..., HttpResponse]:
+    """Middleware: a form that leads on to another page of its project hands on the dates and filters."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "POST" and (query := carried(request)) and (match := request.resolver_match):
+            target = urlsplit(response.get("Location", ""))
+            if target.path.startswith(f"/p/{match.kwargs.get('project_id')}/") and not target.query:
+                response["Location"] = target._replace(query=urlencode(query, doseq=True)).geturl()
+        return response
+
+    return middleware

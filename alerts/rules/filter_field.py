@@ -5,13 +5,9 @@ from typing import Any
 
 from django import forms
 
-from alerts.rules.sentences import OPERATORS
-from raah.stats.dimensions import DIMENSIONS, PROP_PREFIX
+from raah.stats.dimensions import PROP_PREFIX
+from raah.stats.phrases import SUBJECTS, TESTS
 from raah.stats.values import value_name, value_named
-
-_SCOPES = {"": "{}", "did:": "{}, at some point of the visit", "did_not:": "{}, at no point of the visit"}
-TESTS = {scope + name: words.format(label) for scope, words in _SCOPES.items() for name, label in OPERATORS.items()}
-CHOICES = {name: one.label for name, one in DIMENSIONS.items() if not one.time_unit} | {PROP_PREFIX: "Event property"}
 
 
 class FilterRows(forms.Widget):
@@ -19,7 +15,7 @@ class FilterRows(forms.Widget):
     use_fieldset = True
 
     def get_context(self, name: str, value: Any, attrs: Any) -> dict[str, Any]:
-        return {"name": name, "rows": [*map(_row, value or []), {}], "dimensions": CHOICES, "tests": TESTS}
+        return {"name": name, "rows": [*map(_row, value or []), {}], "dimensions": SUBJECTS, "tests": TESTS}
 
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[Any]:
         columns = (data.getlist(f"{name}.{part}") for part in ("dimension", "property", "test", "values"))

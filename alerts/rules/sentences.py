@@ -4,17 +4,8 @@ from alerts.channels.message import one_line
 from alerts.models import Rule
 from alerts.rules.verdicts import Verdict
 from alerts.wording import duration_text
-from raah.stats import dimensions
-from raah.stats.query import Did, Filter
-from raah.stats.values import format_value, value_name
-
-OPERATORS = {
-    "is": "is",
-    "is_not": "is not",
-    "contains": "contains",
-    "not_contains": "does not contain",
-    "matches": "matches",
-}
+from raah.stats.phrases import filter_text
+from raah.stats.values import format_value
 
 
 def describe(rule: Rule) -> str:
@@ -55,13 +46,5 @@ def _errors(rule: Rule, verdict: Verdict) -> str:
 
 
 def _where(rule: Rule) -> str:
-    return f", where {' and '.join(map(_filter, rule.conditions))}" if rule.filters else ""
-
-
-def _filter(one: Filter) -> str:
-    match = one.match if isinstance(one, Did) else one
-    values = [value_name(match.dimension, value)[:100] for value in match.values[:5]] + ["…"] * (len(match.values) > 5)
-    test = f"{dimensions.find(match.dimension).label} {OPERATORS[match.operator]} {' or '.join(values)}"
-    if isinstance(one, Did):
-        return f"{test} at {'no' if one.negated else 'some'} point of the visit"
-    return test
+    conditions = [filter_text(one, most_values=5, longest=100) for one in rule.conditions]
+    return f", where {' and '.join(conditions)}" if conditions else ""

@@ -44,8 +44,10 @@ def edit(request: HttpRequest, project: Project, pk: int | None = None) -> HttpR
 
 
 def _suggested(request: HttpRequest) -> dict[str, Any]:
-    """Another page can link here with its metric and filters."""
-    suggested: dict[str, Any] = {"metric": request.GET.get("metric", "error_rate")}
+    """A chart links here with its metric and filters."""
+    if "metric" not in request.GET:
+        return {"metric": "error_rate"}
+    suggested: dict[str, Any] = {"metric": request.GET["metric"]}
     with suppress(RaahError, ValueError, RecursionError):
         filters = parse_filters([json.loads(text) for text in request.GET.getlist("filter")])
         suggested["filters"] = [one.as_json() for one in filters]

@@ -10,9 +10,10 @@ from django.shortcuts import render
 
 from dashboards.models import Note, Segment
 from dashboards.parts import State, report_view
-from dashboards.parts.filters import describe_filter, encode_filter
+from dashboards.parts.filters import encode_filter
 from raah.projects.access import Role
 from raah.stats.parse import parse_filters
+from raah.stats.phrases import filter_text
 from raah.stats.query import Filter
 
 
@@ -77,4 +78,4 @@ def deletion(state: State, things: QuerySet) -> HttpResponse | None:
 
 
 def _in_words(filters: Iterable[Filter]) -> str:
-    return "; ".join(" ".join(describe_filter(condition)) for condition in filters)
+    return "; ".join(map(filter_text, filters))

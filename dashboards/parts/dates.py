@@ -159,7 +159,7 @@ def _months(first: int, last: int) -> Callable[[datetime], Period]:
     return period
 
 
-DEFAULT = "30d"
+DEFAULT, ALL_TIME = "30d", "all"
 PRESETS: dict[str, tuple[str, Callable[[datetime], Period]]] = {
     "today": ("Today", _last_days(1)),
     "yesterday": ("Yesterday", lambda now: Period(now.date() - DAY, now.date() - DAY)),
@@ -173,8 +173,11 @@ PRESETS: dict[str, tuple[str, Callable[[datetime], Period]]] = {
     "12mo": ("Last 12 months", _months(-11, 0)),
     "year": ("This year", lambda now: Period(date(now.year, 1, 1), date(now.year, 12, 31))),
     "5y": ("Last 5 years", _months(-59, 0)),
+    ALL_TIME: ("All time", _last_days(1)),  # from the first day with data
 }
 
 
-def preset_dates(name: str, zone: str, now: datetime) -> Dates:
-    return Dates.of(PRESETS[name][1](now.astimezone(ZoneInfo(zone))), zone, name)
+def preset_dates(name: str, zone: str, now: datetime, since: date | None = None) -> Dates:
+    """`since` is an earlier start than the preset's own."""
+    period = PRESETS[name][1](now.astimezone(ZoneInfo(zone)))
+    return Dates.of(Period(min(since, period.start), period.end) if since else period, zone, name)

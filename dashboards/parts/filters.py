@@ -1,4 +1,4 @@
-"""Filters in a URL, in words, and from the editor."""
+"""Filters in a URL, and to and from the editor."""
 
 import json
 from collections.abc import Sequence
@@ -6,21 +6,12 @@ from typing import Any
 
 from django.http import QueryDict
 
-from dashboards.parts.columns import Column
 from raah.stats import catalog, dimensions
-from raah.stats.dimensions import DIMENSIONS, PROP_PREFIX
+from raah.stats.dimensions import PROP_PREFIX
 from raah.stats.parse import parse_filter
+from raah.stats.phrases import SUBJECTS
 from raah.stats.query import Did, Filter, InvalidQuery, Match
 from raah.stats.values import value_name, value_named
-
-OPERATORS = {
-    "is": "is",
-    "is_not": "is not",
-    "contains": "contains",
-    "not_contains": "does not contain",
-    "matches": "matches",
-}
-VISIT_OPERATORS = {"did": "is, at some point of the visit", "did_not": "is not, at any point of the visit"}
 
 
 def encode_filter(condition: Filter) -> str:
@@ -45,12 +36,13 @@ def for_visits(condition: Filter) -> Filter:
     return Did(condition) if picks_pages or dimensions.find(condition.dimension).of_custom_events else condition
 
 
-def filter_choices(metric: str) -> list[tuple[str, str]]:
+def filter_choices(metric: str, also: str = "") -> list[tuple[str, str]]:
     """The dimensions that a page about this metric can be filtered by."""
-    choices = [
-        (name, one.label) for name, one in DIMENSIONS.items() if not one.time_unit and catalog.supports(metric, name)
+    return [
+        (name, label)
+        for name, label in SUBJECTS.items()
+        if name == also or catalog.supports(metric, "event" if name == PROP_PREFIX else name)
     ]
-    return choices + [(PROP_PREFIX, "Event property")] * catalog.supports(metric, "event")
 
 
 def with_filters(filters: Sequence[Filter], *added: Filter) -> list[Filter]:
@@ -66,21 +58,36 @@ def edited_dimension(form: QueryDict) -> str:
 
 
 def with_edit(filters: Sequence[Filter], form: QueryDict) -> list[Filter]:
-    """Adds the editor's filter. A second value for the same test widens it: either may match."""
-    dimension, operator = edited_dimension(form), form.get("add.operator", "")
-    text = form.get("add.value", "").strip()
-    value: Any = text if "contains" in operator or operator == "matches" else value_named(dimension, text)
-    if operator in VISIT_OPERATORS:
-        return with_filters(filters, parse_filter([operator, [dimension, "is", [value]]]))
-    same = [old for old in filters if isinstance(old, Match) and (old.dimension, old.operator) == (dimension, operator)]
-    values = dict.fromkeys([*(value for old in same for value in old.values), value])
-    return [*(old for old in filters if old not in same), parse_filter([dimension, operator, list(values)])]
+    """Adds the editor's filter, or puts it in the place of the one that it `replaces`. No value removes that one.
+
+    A second value for the same test widens it: either may match.
+    """
+    dimension, (scope, _, operator) = edited_dimension(form), form.get("add.operator", "").rpartition(":")
+    texts = [text.strip() for text in form.getlist("add.value") if text.strip()]
+    values: list[Any] = [value_named(dimension, text) if operator in ("is", "is_not") else text for text in texts]
+    kept = [old for old in filters if encode_filter(old) != form.get("add.replaces")]
+    if not values:
+        return kept
+    if not scope:
+        same = [
+            old for old in kept if isinstance(old, Match) and (old.dimension, old.operator) == (dimension, operator)
+        ]
+        kept = [old for old in kept if old not in same]
+        values = [*(value for old in same for value in old.values), *values]
+    match = [dimension, operator, list(dict.fromkeys(values))]
+    place = next((at for at, old in enumerate(filters) if old not in kept), len(kept))
+    return list(dict.fromkeys([*kept[:place], parse_filter([scope, match] if scope else match), *kept[place:]]))
 
 
-def describe_filter(condition: Filter) -> tuple[str, str]:
-    """The test and its values, such as ("Country is", "Sweden or Norway")."""
+def editor_fields(condition: Filter) -> dict[str, Any]:
+    """What the editor starts with, to change a filter."""
     match = condition.match if isinstance(condition, Did) else condition
-    test = f"{Column.of(match.dimension).label} {OPERATORS[match.operator]}"
-    if isinstance(condition, Did):
-        test = f"Visits {'without' if condition.negated else 'with'}: {test}"
-    return test, " or ".join(value_name(match.dimension, value) for value in match.values)
+    is_property = match.dimension.startswith(PROP_PREFIX)
+    named = match.operator in ("is", "is_not")
+    return {
+        "replaces": encode_filter(condition),
+        "dimension": PROP_PREFIX if is_property else match.dimension,
+        "property": match.dimension.removeprefix(PROP_PREFIX) if is_property else "",
+        "operator": f"{condition.as_json()[0]}:" * isinstance(condition, Did) + match.operator,
+        "values": [value_name(match.dimension, value) if named else value for value in match.values],
+    }

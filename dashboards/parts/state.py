@@ -6,12 +6,13 @@ from copy import copy
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, Literal
+from urllib.parse import urlencode
 
+from django.db.models import Min
 from django.http import QueryDict
-from django.urls import reverse
 
-from dashboards.navigation import CARRIED, page_url
-from dashboards.parts.dates import COMPARISONS, DEFAULT, PRESETS, Dates, preset_dates
+from dashboards.navigation import carried, page_url
+from dashboards.parts.dates import ALL_TIME, COMPARISONS, DEFAULT, PRESETS, Dates, preset_dates
 from dashboards.parts.filters import applies, decode_filter, encode_filter, for_visits, with_filters
 from raah.errors import RaahError
 from raah.projects.access import ProjectRequest
@@ -22,6 +23,7 @@ from raah.stats.parse import MAX_FILTERS, parse_period
 from raah.stats.query import Filter, InvalidQuery, Period, Query, Result, Row
 from raah.stats.timeline import Span
 from raah.stats.values import percent
+from raah.store.models import StoredDay
 
 if TYPE_CHECKING:
     from dashboards.parts.part import Part
@@ -45,7 +47,7 @@ class State:
         self.omitted_days: set[date] = set()
         self.dimensions_shown: set[str] = set()
         self.dates = self._read_dates()
-        self.comparison = self.choice("compare", list(COMPARISONS))
+        self.comparison = "off" if self.dates.preset == ALL_TIME else self.choice("compare", list(COMPARISONS))
         self.chosen_filters = self._read_filters()
         self.filters = [condition for condition in self.chosen_filters if applies(condition, metric)]
 
@@ -57,6 +59,9 @@ class State:
     def earlier(self) -> Dates | None:
         """What totals are compared with."""
         return None if self.comparison == "off" else self.dates.earlier(self.comparison).as_far_as(self.dates, self.now)
+
+    def first_day_with_data(self) -> date | None:
+        return StoredDay.objects.filter(project=self.project.pk).aggregate(first=Min("day"))["first"]
 
     def choice(self, key: str, options: Sequence[str]) -> str:
         """The URL's value for `key` if it is one of `options`, else the first of them."""
@@ -132,12 +137,12 @@ class State:
 
     def link(self, url_name: str, *filters: Filter, query: Changes | None = None, **arguments: Any) -> str | None:
         """Another page of the project with the same state, or None if this viewer cannot open it."""
-        if not page_url(url_name, self.project, self.request.access, **arguments):
+        if not (path := page_url(url_name, self.project, self.request.access, **arguments)):
             return None
-        carried: dict[str, Any] = {key: self.request.GET.getlist(key) for key in CARRIED}
-        carried["filter"] = [encode_filter(condition) for condition in with_filters(self.chosen_filters, *filters)]
-        kept = {key: value for key, value in (carried | dict(query or {})).items() if value}
-        return reverse(url_name, kwargs={"project_id": self.project.public_id, **arguments}, query=kept)
+        chosen = [encode_filter(condition) for condition in with_filters(self.chosen_filters, *filters)]
+        wanted = {**carried(self.request), "filter": chosen, **(query or {})}
+        kept = urlencode({key: value for key, value in wanted.items() if value}, doseq=True)
+        return f"{path}?{kept}" if kept else path
 
     def _all_rows(self, query: Query) -> list[Row]:
         """A download may want more rows than one query gives."""
@@ -155,7 +160,8 @@ class State:
                 return _between(query.get("from", ""), query.get("to", ""), zone)
             except RaahError as error:
                 self.problems.append(f"The dates in the address were left out. {error}")
-        return preset_dates(self.choice("period", [DEFAULT, *PRESETS]), zone, self.now)
+        preset = self.choice("period", [DEFAULT, *PRESETS])
+        return preset_dates(preset, zone, self.now, self.first_day_with_data() if preset == ALL_TIME else None)
 
     def _read_filters(self) -> list[Filter]:
         filters = []

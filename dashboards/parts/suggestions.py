@@ -2,7 +2,7 @@ from django.http import HttpResponse
 from django.shortcuts import render
 
 from dashboards.parts.breakdowns import searched
-from dashboards.parts.filters import edited_dimension
+from dashboards.parts.filters import edited_dimension, encode_filter
 from dashboards.parts.state import State
 from raah.errors import RaahError
 from raah.projects.access import ProjectRequest, Role, project_view
@@ -20,7 +20,9 @@ def filter_values(request: ProjectRequest, project: Project) -> HttpResponse:
     dimension = edited_dimension(request.GET)
     try:
         metric = next(metric for metric in COUNTS if catalog.supports(metric, dimension))
-        state = searched(State(request, project, metric), dimension, request.GET.get("add.value", ""))
+        state = State(request, project, metric)
+        state.filters = [one for one in state.filters if encode_filter(one) != request.GET.get("add.replaces")]
+        state = searched(state, dimension, request.GET.get("add.value", ""))
         values = [value_name(dimension, row[dimension]) for row in state.rows([metric], [dimension], limit=20)]
     except RaahError:
         values = []

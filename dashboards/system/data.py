@@ -4,13 +4,13 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from dashboards.parts.filters import describe_filter
 from dashboards.system.forms import ErasureForm, ExportForm, RetentionForm
 from raah.errors import RaahError
 from raah.jobs.models import Job
 from raah.operations import erasure, outbox, retention
 from raah.projects.access import ProjectRequest, Role, project_view
 from raah.projects.models import Project
+from raah.stats.phrases import filter_phrases
 
 _TITLES = {"export": "Export", "purge": "Retention", "erase": "Erasure"}
 _UNFINISHED = (Job.State.WAITING, Job.State.RUNNING)
@@ -57,7 +57,7 @@ def erase(request: ProjectRequest, project: Project) -> HttpResponse:
                 "project": project,
                 "form": form,
                 "preview": erasure.preview(project, form.erasure()),
-                "conditions": [describe_filter(one) for one in form.filters()],
+                "conditions": [filter_phrases(one)[:2] for one in form.filters()],
             }
             return render(request, "system/erase.html", context)
     except RaahError as error:

@@ -3,10 +3,10 @@ from typing import Any
 
 from django import forms
 
-from dashboards.parts.filters import OPERATORS
 from raah.operations import erasure, retention
 from raah.stats.dimensions import DIMENSIONS, PROP_PREFIX
 from raah.stats.parse import parse_filter
+from raah.stats.phrases import OPERATORS
 from raah.stats.query import Filter
 from raah.stats.values import value_named
 

@@ -1,11 +1,12 @@
 from typing import Any
 
 from django import template
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from dashboards.icons import ICONS
-from dashboards.navigation import page_url, sidebar
+from dashboards.navigation import carried, page_url, sidebar
 from raah.projects.access import Role, projects_of, teams_of
 
 register = template.Library()
@@ -14,6 +15,12 @@ register = template.Library()
 @register.simple_tag
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" viewBox="0 0 16 16" aria-hidden="true"><path d="{}"/></svg>', ICONS[name])
+
+
+@register.simple_tag(takes_context=True)
+def link(context: template.Context, url_name: str, *arguments: Any, **query: Any) -> str:
+    """Like `url`, for another page of this project. It keeps the dates and filters."""
+    return reverse(url_name, args=[context["project"].public_id, *arguments], query=carried(context["request"]) | query)
 
 
 @register.inclusion_tag("parts/copyable.html")

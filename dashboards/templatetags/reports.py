@@ -12,9 +12,11 @@ from django.utils.safestring import SafeString
 from dashboards.navigation import Link, page_url
 from dashboards.parts import State, format_value
 from dashboards.parts.dates import COMPARISONS, PRESETS, preset_dates
-from dashboards.parts.filters import OPERATORS, VISIT_OPERATORS, applies, describe_filter, filter_choices
+from dashboards.parts.filters import applies, editor_fields, filter_choices
 from raah.intake import geoip
 from raah.stats.parse import parse_filter
+from raah.stats.phrases import TESTS, filter_phrases
+from raah.stats.query import Filter
 from raah.stats.values import value_name
 
 register = template.Library()
@@ -65,9 +67,6 @@ def filter_menu(context: template.Context) -> dict[str, Any]:
     segments = [] if access.is_shared else state.project.segments.all()
     return {
         "state": state,
-        "dimensions": filter_choices(state.metric),
-        "operators": OPERATORS | VISIT_OPERATORS,
-        "values_url": page_url("filter_values", state.project, access),
         "segments": [
             Link(state.url_with_only([parse_filter(each) for each in saved.filters]), saved.name) for saved in segments
         ],
@@ -75,15 +74,34 @@ def filter_menu(context: template.Context) -> dict[str, Any]:
     }
 
 
+@register.inclusion_tag("parts/filter_editor.html", takes_context=True)
+def filter_editor(context: template.Context, condition: Filter | None = None, id: int = 0) -> dict[str, Any]:
+    """A form that adds a filter, or changes one."""
+    state: State = context["state"]
+    fields = editor_fields(condition) if condition else {"values": [""]}
+    return fields | {
+        "state": state,
+        "id": f"filter-values-{id}",
+        "dimensions": filter_choices(state.metric, fields.get("dimension", "")),
+        "tests": TESTS,
+        "values_url": page_url("filter_values", state.project, state.request.access),
+    }
+
+
 @register.inclusion_tag("parts/filter_chips.html", takes_context=True)
 def filter_chips(context: template.Context) -> dict[str, Any]:
     state: State = context["state"]
-    chips = []
-    for condition in state.chosen_filters:
-        test, values = describe_filter(condition)
-        remove = state.url_with_only([other for other in state.chosen_filters if other != condition])
-        chips.append({"test": test, "values": values, "remove": remove, "unused": not applies(condition, state.metric)})
-    return {"chips": chips, "clear": state.url_with_only([]), "segments_url": chips and state.link("segments")}
+    chips = [
+        {
+            "condition": condition,
+            "phrases": filter_phrases(condition),
+            "remove": state.url_with_only([other for other in state.chosen_filters if other != condition]),
+            "unused": not applies(condition, state.metric),
+        }
+        for condition in state.chosen_filters
+    ]
+    segments_url = chips and state.link("segments")
+    return {"state": state, "chips": chips, "clear": state.url_with_only([]), "segments_url": segments_url}
 
 
 @register.simple_block_tag(takes_context=True)

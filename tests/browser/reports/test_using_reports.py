@@ -45,7 +45,7 @@ def test_clicks_update_the_page_in_place_and_back_undoes_them(open_as_member, pr
     page.get_by_text("Filter", exact=True).click()
     page.get_by_label("Filter by").select_option("source")
     page.get_by_label("Value").fill("goo")
-    expect(page.locator("#filter-values option:only-child")).to_have_attribute("value", "Google")
+    expect(page.locator("#filter-values-0 option:only-child")).to_have_attribute("value", "Google")
     page.get_by_label("Value").fill("Google")
     page.keyboard.press("Enter")
     expect(visitors).to_have_text("1")

@@ -11,7 +11,8 @@ def test_a_segment_is_saved_replaced_applied_and_deleted(member, project):
         member.post(link_to(member.get(url_of("reports", project, *filters)), "Save as a segment"), {"name": "Phones"})
     segment = project.segments.get()
     applied = text_of(member.get(link_to(member.get(url_of("campaigns", project)), "Phones")))
-    assert "Device is Mobile Visits with: Event is Buy" in applied
+    assert "Device is Mobile" in applied
+    assert "Event is Buy at some point of the visit" in applied
     assert "No segments yet" in text_of(member.post(url_of("segments", project), {"delete": segment.pk}, follow=True))
 
 

@@ -3,10 +3,12 @@ from urllib.parse import parse_qs, urlsplit
 
 import pytest
 
+from dashboards.parts.filters import editor_fields
 from raah.projects.models import Role, ShareLink
+from raah.stats.parse import parse_filter
 from tests.support.pages import link_to, table_of, text_of, url_of
 from tests.support.people import client_as
-from tests.support.traffic import IPHONE, PAGEVIEW, custom, line, load, vital
+from tests.support.traffic import DAY, IPHONE, PAGEVIEW, custom, line, load, vital
 
 MOBILE = ["device", "is", ["Mobile"]]
 
@@ -48,7 +50,8 @@ def test_dates_and_filters_follow_the_user_but_a_page_s_own_state_does_not(membe
 def test_a_filter_of_another_family_is_kept_but_visibly_not_applied(member, project):
     load(project, [line("10:00", "/a")])
     page = member.get(url_of("reports", project, ["status", "is", [500]]))
-    assert "Status is 500 not applied here" in text_of(page)
+    assert "Status is 500" in text_of(page)
+    assert "not applied here" in text_of(page)
     assert filters_in(link_to(page, "/a")) == [["status", "is", [500]], ["page", "is", ["/a"]]]
 
 
@@ -66,7 +69,7 @@ def test_a_figure_that_cannot_take_a_filter_is_unknown_and_not_unfiltered(member
         ([MOBILE], ("device", "is", "Tablet"), [["device", "is", ["Mobile", "Tablet"]]]),
         ([MOBILE], ("city", "is_not", "(unknown)"), [MOBILE, ["city", "is_not", [None]]]),
         ([], ("asn", "is", "64500"), [["asn", "is", [64500]]]),
-        ([], ("event", "did_not", "Buy"), [["did_not", ["event", "is", ["Buy"]]]]),
+        ([], ("event", "did_not:is", "Buy"), [["did_not", ["event", "is", ["Buy"]]]]),
         ([], ("prop:", "contains", "pr"), [["prop:plan", "contains", ["pr"]]]),
     ],
 )
@@ -75,6 +78,38 @@ def test_the_editor_adds_a_filter(member, project, before, edit, after):
     response = member.get(url_of("reports", project, *before, query=fields))
     assert filters_in(response["Location"]) == after
     assert "add." not in response["Location"]
+
+
+@pytest.mark.parametrize(
+    "one",
+    [
+        ["country", "is", ["SE", None]],
+        ["asn", "is_not", [64500]],
+        ["prop:plan", "contains", ["(none)"]],
+        ["did_not", ["page", "matches", ["/docs/*"]]],
+        ["status", "is", [500]],
+    ],
+)
+def test_a_chip_that_is_sent_unchanged_keeps_its_filter_and_its_place(member, project, one):
+    fields = editor_fields(parse_filter(one))
+    form = {f"add.{name}": value for name, value in fields.items()} | {"add.value": fields["values"]}
+    assert filters_in(member.get(url_of("reports", project, one, MOBILE, query=form))["Location"]) == [one, MOBILE]
+    assert f'<option value="{fields["dimension"]}" selected>' in member.get(url_of("reports", project, one)).text
+
+
+@pytest.mark.parametrize(("values", "after"), [(["Tablet"], [["device", "is_not", ["Tablet"]]]), ([" "], [])])
+def test_a_chip_changes_or_removes_its_filter(member, project, values, after):
+    form = {"add.replaces": editor_fields(parse_filter(MOBILE))["replaces"], "add.dimension": "device"}
+    form |= {"add.operator": "is_not", "add.value": values}
+    assert filters_in(member.get(url_of("reports", project, MOBILE, query=form))["Location"]) == after
+
+
+def test_all_time_starts_on_the_first_day_with_data(member, project):
+    url = url_of("reports", project, query={"from": None, "to": None, "period": "all"})
+    assert "Nothing in this period" in text_of(member.get(url))
+    load(project, [line("10:00", "/a")])
+    assert table_of(member.get(url), "page")[0][:2] == ["/a", "1"]
+    assert f'name="from" value="{DAY}"' in member.get(url).text
 
 
 def test_the_editor_names_a_bad_value(member, project):
