@@ -20,13 +20,13 @@ FINISHED = {"from": str(TODAY - timedelta(30)), "to": str(TODAY - timedelta(1))}
 LIVE = {"from": str(TODAY - timedelta(29)), "to": str(TODAY)}
 
 # Raise it after a change to the synthetic traffic or to the groupings, so that kept installations are made anew.
-EDITION = 1
+EDITION = 2
 _LOADS_ITSELF = re.compile(r'<[^>]*\bhx-trigger="(?:load|intersect|revealed)[^>]*>')
 
 
 class Dataset(Installation):
     def __init__(self, folder: Path, page_views: int) -> None:
-        made = cached(f"installation-{page_views}", f"{TODAY}-{EDITION}", lambda target: _make(target, page_views))
+        made = made_installation(page_views)
         super().__init__(folder)
         shutil.copytree(made / "data", self.data, symlinks=True)
         self.site = LiveProject(self, "example.com", **json.loads((made / "project.json").read_text()))
@@ -52,6 +52,10 @@ class Dataset(Installation):
             for tag in _LOADS_ITSELF.findall(reply.text)
             for address in re.findall(r'hx-get="([^"]*)"', tag)
         )
+
+
+def made_installation(page_views: int) -> Path:
+    return cached(f"installation-{page_views}", f"{TODAY}-{EDITION}", lambda target: _make(target, page_views))
 
 
 def _make(folder: Path, page_views: int) -> None:

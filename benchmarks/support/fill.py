@@ -18,19 +18,21 @@ def fill(page_views: int) -> None:
     schema.migrate()
     project = Project.objects.get()
     given = [name for name in ACTIONS.columns if name not in ("project", "origin", "utm_term", "utm_content")]
-    for day in reversed(range(synthetic.DAYS)):
+    whole = page_views <= synthetic.WHOLE_UP_TO
+    ages = range(synthetic.DAYS if whole else 31)
+    for day in reversed(ages):
         execute(
             f"INSERT INTO actions (project, {', '.join(given)}) "
             f"SELECT {project.pk}, {', '.join(given)} FROM ({synthetic.actions(page_views, day)})"
         )
-        for table, (share, own) in synthetic.OF_PAGE_VIEWS.items():
+        for table, (share, own) in synthetic.OF_PAGE_VIEWS.items() if whole else ():
             values = [*COMMON_COLUMNS, *(f"{sql} AS {name}" for name, sql in own.items())]
             execute(
                 f"INSERT INTO {table} ({', '.join([*COMMON_COLUMNS, *own])}) SELECT {', '.join(values)} "
                 f"FROM actions WHERE day = today() - {day} AND {synthetic.sampled(share)}"
             )
-    days = [project.today() - timedelta(day) for day in range(synthetic.DAYS)]
-    ledger.open_days((project.pk, table.name, day) for table in EVENT_TABLES for day in days)
+    days = [project.today() - timedelta(day) for day in ages]
+    ledger.open_days((project.pk, table.name, day) for table in (EVENT_TABLES if whole else [ACTIONS]) for day in days)
     summaries.summarise(project)
     for table in schema.PROJECT_TABLES:
         execute(f"OPTIMIZE TABLE {table.name} FINAL SETTINGS optimize_skip_merged_partitions = 1")

@@ -5,6 +5,8 @@ flat table, sees the same traffic. It covers 60 days and today; the earlier 30, 
 """
 
 DAYS = 61
+# A larger site gets only what the overview's six queries read: the actions of 30 days and today.
+WHOLE_UP_TO = 20_000_000
 VIEWS_PER_VISIT = 3
 COUNTRIES = [
     "US",
