@@ -1,12 +1,13 @@
 """Explain and impact on the large installation. Each may take three times the flat table's overview."""
 
 import json
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
 
 from benchmarks.support.bench import Bench, median_ms
-from benchmarks.support.dataset import TODAY, Dataset
+from benchmarks.support.dataset import TODAY
 from benchmarks.support.visitors import AGENTS, network
 
 SPEEDUP = 1 / 3
@@ -15,29 +16,25 @@ METRICS = ("visitors", "pageviews", "bounce_rate", "lcp_p95", "duration_p95", "e
 
 
 def run(bench: Bench) -> None:
-    baseline_ms = bench.flat_overview_ms
-    # A copy of its own, since the steady traffic has nothing to explain until an incident is added.
-    with Dataset(bench.scratch(), bench.page_views) as raah:
-        raah.run(
-            "import", str(_incident(bench.scratch(), max(5000, bench.page_views // 100))), "--project", raah.site.id
-        )
+    raah, baseline_ms = bench.large, bench.flat_overview_ms
+    # The steady traffic has nothing to explain until an incident is added.
+    raah.run("import", _incident(bench.scratch(), max(5000, bench.page_views // 100)), "--project", raah.site.id)
 
-        def time(name: str, endpoint: str, **fields: object) -> None:
-            bench.time(name, median_ms(partial(raah.ask, endpoint, **fields), runs=3), baseline_ms, SPEEDUP)
+    def time(name: str, work: Callable[[], object]) -> None:
+        bench.time(name, median_ms(work, runs=3), baseline_ms, SPEEDUP, "explain and impact")
 
-        # Together, the two halves hold as many rows as the flat table.
-        halves = _days(15, 1) | _days(30, 16, "baseline_")
-        for metric in METRICS:
-            assert raah.ask("explain", metric=metric, **halves)["causes"], metric
-            time(f"explain {metric}, 15 days against 15", "explain", metric=metric, **halves)
-        time("explain duration_p95, one day", "explain", metric="duration_p95", **_days(2, 2))
-        time("impact, 30 days", "impact", goal=GOAL)
-        time("impact, 30 days on phones", "impact", goal=GOAL, filters=[["device", "is", ["Mobile"]]])
-        time("impact, 7 days", "impact", goal=GOAL, **_days(7, 1))
-        raah.site.api(
-            "POST", f"projects/{raah.site.id}/goals/", {"name": "Buy", "value": "Purchase"}
-        ).raise_for_status()
-        bench.time("the Impact page", median_ms(partial(raah.load_page, "impact/"), runs=3), baseline_ms, SPEEDUP)
+    # Together, the two halves hold as many rows as the flat table.
+    explain, halves = partial(raah.ask, "explain"), _days(15, 1) | _days(30, 16, "baseline_")
+    for metric in METRICS:
+        assert explain(metric=metric, **halves)["causes"], metric
+        time(f"explain {metric}, 15 days against 15", partial(explain, metric=metric, **halves))
+    time("explain duration_p95, one day", partial(explain, metric="duration_p95", **_days(2, 2)))
+    impact = partial(raah.ask, "impact", goal=GOAL)
+    time("impact, 30 days", impact)
+    time("impact, 30 days on phones", partial(impact, filters=[["device", "is", ["Mobile"]]]))
+    time("impact, 7 days", partial(impact, **_days(7, 1)))
+    goal = raah.site.api("POST", f"projects/{raah.site.id}/goals/", {"name": "Buy", "value": "Purchase"})
+    time("the Impact page", partial(raah.load_page, f"impact/?goal={goal.raise_for_status().json()['id']}"))
 
 
 def _days(first_ago: int, last_ago: int, prefix: str = "") -> dict[str, str]:

@@ -1,4 +1,4 @@
-"""Each page on experience and errors, whole, against the flat table's overview."""
+"""The hard cases of the pages on experience and errors, whole, against the flat table's overview."""
 
 import json
 import re
@@ -25,23 +25,17 @@ def run(bench: Bench) -> None:
     vendor = only(vendor=top("blocking_time", "vendor"))
     visit = re.findall(r"/visits/([0-9a-f]{16})/", raah.load_page("visits/"))[0]
     pages = {
-        "vitals": "vitals/",
         "vitals, of the top page": f"vitals/?{page}",
         "vitals, in the top country": f"vitals/?{country}",
-        "network": "network/",
         "network, of documents": "network/?kind=document",
         "network, sorted by p99": "network/?endpoint.sort=-duration_p99",
         "network, of the top endpoint": f"network/?{endpoint}",
         "network, in the top country": f"network/?{country}",
-        "third parties": "third-parties/",
         "third parties, the top vendor": f"third-parties/?{vendor}",
         "third parties, in the top country": f"third-parties/?{country}",
-        "errors": "errors/",
         "errors, the top group": f"errors/{top('errors', 'error_group')}/",
         "errors, in the top country": f"errors/?{country}",
-        "releases": "releases/",
         "releases, in the top country": f"releases/?{country}",
-        "visits": "visits/",
         "visits with a slow call to the top endpoint": f"visits/?{endpoint}&having=duration_p95&over=500",
         "visits, where none matches": "visits/?having=lcp_p75&over=590000",
         "one visit": f"visits/{visit}/",

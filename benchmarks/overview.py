@@ -5,26 +5,46 @@ from functools import partial
 from benchmarks.support.bench import Bench, median_ms
 from benchmarks.support.dataset import FINISHED, LIVE
 
-PAGE = "/articles/topic-2"
+CLICK, OTHER = ("the overview with a clicked row", 5), ("the overview with other filters", 1)
 
-# Name, period, filters, the same as SQL, and how many times as fast as the flat table
+
+def click(dimension: str, value: str) -> tuple:
+    return f"{dimension} {value}", FINISHED, [[dimension, "is", [value]]], f"{dimension} = '{value}'", CLICK
+
+
+def other(name: str, condition: str, *filters: list) -> tuple:
+    return name, FINISHED, list(filters), condition, OTHER
+
+
+# Name, period, filters, the same as SQL, and the target with how many times as fast as the flat table it asks for
 CASES = [
-    ("30 finished days", FINISHED, [], "true", 15),
-    ("30 days that end today", LIVE, [], "true", 8),
-    ("a click on a page", FINISHED, [["page", "is", [PAGE]]], f"page = '{PAGE}'", 5),
-    ("a click on a source", FINISHED, [["source", "is", ["Google"]]], "source = 'Google'", 5),
-    ("a click on a country", FINISHED, [["country", "is", ["DE"]]], "country = 'DE'", 5),
-    ("a click on a browser", FINISHED, [["browser", "is", ["Chrome"]]], "browser = 'Chrome'", 5),
-    (
-        "two filters",
-        FINISHED,
-        [["country", "is", ["US"]], ["device", "is", ["Mobile"]]],
+    ("30 finished days", FINISHED, [], "true", ("the overview", 15)),
+    ("30 days that end today", LIVE, [], "true", ("the live overview", 8)),
+    click("page", "/articles/topic-2"),
+    click("page", "/articles/topic-9"),
+    click("source", "Google"),
+    click("source", "site8.example"),
+    click("country", "DE"),
+    click("country", "JP"),
+    click("browser", "Chrome"),
+    click("browser", "Opera"),
+    other(
+        "a country and a device",
         "country = 'US' AND device = 'Mobile'",
-        1,
+        ["country", "is", ["US"]],
+        ["device", "is", ["Mobile"]],
     ),
-    ("a network", FINISHED, [["isp", "is", ["Network 102"]]], "isp = 'Network 102'", 1),
-    ("all but one source", FINISHED, [["source", "is_not", ["Google"]]], "source != 'Google'", 1),
-    ("pages that contain a text", FINISHED, [["page", "contains", ["topic-1"]]], "page ILIKE '%topic-1%'", 1),
+    other(
+        "a page and a source",
+        "page = '/articles/topic-3' AND source = 'Google'",
+        ["page", "is", ["/articles/topic-3"]],
+        ["source", "is", ["Google"]],
+    ),
+    other("a network", "isp = 'Network 102'", ["isp", "is", ["Network 102"]]),
+    other("a campaign", "utm_campaign = 'campaign-2'", ["utm_campaign", "is", ["campaign-2"]]),
+    other("three countries", "country IN ('DE', 'GB', 'FR')", ["country", "is", ["DE", "GB", "FR"]]),
+    other("all but one source", "source != 'Google'", ["source", "is_not", ["Google"]]),
+    other("pages that contain a text", "page ILIKE '%topic-1%'", ["page", "contains", ["topic-1"]]),
 ]
 
 
@@ -37,8 +57,7 @@ def overview(bench: Bench, period: dict[str, str], filters: list) -> None:
 
 
 def run(bench: Bench) -> None:
-    for name, period, filters, condition, speedup in CASES:
+    for name, period, filters, condition, (target, speedup) in CASES:
         baseline = median_ms(partial(bench.flat.overview, condition, period))
-        bench.time(name, median_ms(partial(overview, bench, period, filters)), baseline, speedup)
-    bench.page("the whole overview page", "")
-    bench.page("the whole overview page, filtered by a country", "?" + 'filter=["country","is",["DE"]]')
+        ms = median_ms(partial(overview, bench, period, filters))
+        bench.time(name, ms, baseline, speedup, target)

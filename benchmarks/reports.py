@@ -1,14 +1,9 @@
-"""Each behaviour report, whole, against the flat table's overview."""
+"""The hard cases of the behaviour reports, whole, against the flat table's overview."""
 
 from functools import partial
 
-from benchmarks.support.bench import Bench, median_ms
+from benchmarks.support.bench import Bench
 
-DIMENSIONS = [
-    *("page", "entry_page", "exit_page", "route", "hostname", "source", "channel", "referrer"),
-    *("utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content", "country", "region", "city", "isp", "asn"),
-    *("device", "browser", "browser_version", "os", "language"),
-]
 TOP, NEXT = "/articles/topic-1", "/articles/topic-2"
 GOALS = [
     {"name": "Bought", "kind": "event", "value": "Purchase"},
@@ -23,8 +18,7 @@ FUNNELS = {
 
 def run(bench: Bench) -> None:
     raah = bench.large
-    for dimension in DIMENSIONS:
-        bench.page(f"the table by {dimension}", f"reports/{dimension}/")
+    bench.page("the overview page, filtered by a country", "?" + 'filter=["country","is",["DE"]]')
     bench.page("pages, searched and sorted by LCP", "reports/page/?page.search=topic-1&page.sort=-lcp_p75")
     bench.page("pages, as CSV", "reports/page/?csv=page")
     bench.page("real time", "realtime/")
@@ -41,8 +35,7 @@ def run(bench: Bench) -> None:
         saved = raah.http.post(f"/p/{raah.site.id}/funnels/new/", data=fields)
         bench.page(f"a funnel of {name}", saved.headers["Location"])
     steps = [["page", "is", [TOP]], ["page", "is", [NEXT]], ["event", "is", ["Purchase"]]]
-    through_api = median_ms(partial(raah.ask, "funnel", steps=steps, dimension="country"))
-    bench.time("a funnel by country, through the API", through_api, bench.flat_overview_ms, speedup=1)
+    bench.request("a funnel by country, through the API", partial(raah.ask, "funnel", steps=steps, dimension="country"))
 
     bench.page("journeys after the top page", "journeys/")
     bench.page("journeys five steps before an event", "journeys/?start=Purchase&direction=before&depth=5")

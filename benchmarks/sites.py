@@ -10,7 +10,7 @@ from pathlib import Path
 import django
 
 from benchmarks.support import dataset
-from benchmarks.support.bench import Bench, median_ms
+from benchmarks.support.bench import Bench
 from benchmarks.support.cache import cached
 from benchmarks.support.fill import fill
 from tests.support.server import ROOT, Installation
@@ -27,8 +27,7 @@ class Agency(dataset.Dataset):
 
 def run(bench: Bench) -> None:
     with Agency(bench.scratch()) as agency:
-        ms = median_ms(lambda: agency.http.get("/").raise_for_status())
-    bench.time(f"All sites: {SITES}, with {DAYS} days each", ms, bench.flat_overview_ms, speedup=1)
+        bench.request(f"all sites: {SITES}, with {DAYS} days each", lambda: agency.http.get("/").raise_for_status())
 
 
 def _make(folder: Path) -> None:

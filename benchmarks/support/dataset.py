@@ -25,11 +25,15 @@ _LOADS_ITSELF = re.compile(r'<[^>]*\bhx-trigger="(?:load|intersect|revealed)[^>]
 
 
 class Dataset(Installation):
-    def __init__(self, folder: Path, page_views: int) -> None:
+    def __init__(self, folder: Path, page_views: int, **environment: str) -> None:
         made = made_installation(page_views)
-        super().__init__(folder)
+        super().__init__(folder, **environment)
         shutil.copytree(made / "data", self.data, symlinks=True)
         self.site = LiveProject(self, "example.com", **json.loads((made / "project.json").read_text()))
+        _run(self, "survey", page_views, folder / "survey.json")
+        found = json.loads((folder / "survey.json").read_text())
+        self.sizes: dict[str, list[float]] = found["sizes"]
+        self.addresses: list[str] = found["addresses"]
 
     def start(self) -> "Dataset":
         super().start()
@@ -41,6 +45,9 @@ class Dataset(Installation):
     def ask(self, endpoint: str, **fields: object) -> dict:
         """Posts to the API, about the last 30 finished days unless the fields say otherwise."""
         return self.site.api("POST", endpoint, {"project": self.site.id} | FINISHED | fields).raise_for_status().json()
+
+    def get(self, endpoint: str) -> object:
+        return self.site.api("GET", endpoint).raise_for_status().json()
 
     def load_page(self, path: str) -> str:
         """A page of the project, and every part that htmx would fetch for it unasked."""
@@ -63,6 +70,9 @@ def _make(folder: Path, page_views: int) -> None:
     raah.run("user", "create", EMAIL, "--admin", "--password-stdin", stdin=PASSWORD)
     project = raah.project(timezone="UTC")
     (folder / "project.json").write_text(json.dumps({"id": project.id, "api_key": project.api_key}))
-    subprocess.run(
-        [sys.executable, "-m", "benchmarks.support.fill", str(page_views)], env=raah.env, cwd=ROOT, check=True
-    )
+    _run(raah, "fill", page_views)
+
+
+def _run(raah: Installation, module: str, *arguments: object) -> None:
+    command = [sys.executable, "-m", f"benchmarks.support.{module}", *map(str, arguments)]
+    subprocess.run(command, env=raah.env, cwd=ROOT, check=True)

@@ -14,20 +14,8 @@ from benchmarks.support.cache import cached
 from benchmarks.support.dataset import FINISHED, TODAY
 
 _TEXTS = [
-    "hostname",
-    "page",
-    "source",
-    "channel",
-    "referrer",
-    "utm_campaign",
-    "country",
-    "region",
-    "city",
-    "isp",
-    "device",
-    "browser",
-    "os",
-    "language",
+    *("hostname", "page", "source", "channel", "referrer", "utm_campaign"),
+    *("country", "region", "city", "isp", "device", "browser", "os", "language"),
 ]
 
 
@@ -38,6 +26,10 @@ class FlatTable:
         weakref.finalize(self, shutil.rmtree, folder, True)
         shutil.copytree(made, folder, symlinks=True, dirs_exist_ok=True)
         self._client = clickhouse_connect.get_client(interface="chdb", path=folder)
+
+    def row_bytes(self) -> float:
+        sql = "SELECT sum(bytes_on_disk) / sum(rows) FROM system.parts WHERE table = 'flat' AND active"
+        return self._client.query(sql).first_row[0]
 
     def overview(self, condition: str = "true", period: dict[str, str] = FINISHED) -> None:
         """Totals, the daily series, and the top pages, sources, countries and browsers."""
