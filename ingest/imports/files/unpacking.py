@@ -1,5 +1,6 @@
 """The files that a user's file or folder holds, unpacked as they are read."""
 
+import errno
 import gzip
 import io
 import lzma
@@ -9,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO, Any, cast
 
 from raah.errors import RaahError
@@ -19,7 +20,8 @@ MAX_FILES = 1000
 # Real exports pack about 10 to 1. A gzip file does not state its size, so this is what stops an endless one early.
 MAX_RATIO = 300
 _RATIO_FROM_BYTES = 64 << 20
-_DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, EOFError, zlib.error, lzma.LZMAError, NotImplementedError)
+# What a changed byte makes the unpackers raise, depending on where it lies
+_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError, UnicodeError, OverflowError)
 
 Advance = Callable[[int], object]
 
@@ -58,7 +60,7 @@ def members_of(path: Path, name: str) -> list[Member]:
         raise RaahError(f"{name} is protected by a password. Unpack it, and pack it again without one.")
     # A member is never read past the size that it states.
     _check(name, sum(entry.file_size for entry in entries), path.stat().st_size)
-    named = ((PurePosixPath(entry.filename.replace("\\", "/")).name, entry) for entry in entries if not entry.is_dir())
+    named = ((entry.filename.replace("\\", "/").rpartition("/")[2], entry) for entry in entries)
     return [Member(base, entry.file_size, partial(_unzip, path, entry)) for base, entry in named if _matters(base)]
 
 
@@ -72,8 +74,8 @@ def _unzip(path: Path, entry: zipfile.ZipInfo) -> IO[bytes]:
 
 
 def _matters(name: str) -> bool:
-    """macOS adds a hidden twin of each file."""
-    return not name.startswith(".")
+    """A folder in a zip has no name of its own, and macOS adds a hidden twin of each file."""
+    return name[:1] not in ("", ".")
 
 
 def _check(name: str, unpacked: int, packed: int) -> None:
@@ -87,7 +89,10 @@ def _check(name: str, unpacked: int, packed: int) -> None:
 def _explained(name: str) -> Iterator[None]:
     try:
         yield
-    except _DAMAGE as error:
+    except (*_DAMAGE, OSError) as error:
+        # gzip and bzip2 raise an OSError with no number, and a wrong offset makes an invalid seek.
+        if getattr(error, "errno", None) not in (None, errno.EINVAL):
+            raise
         raise RaahError(f"{name} cannot be unpacked, and may be cut short or damaged: {error}") from error
 
 

@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from unicodedata import normalize
 
 from django.conf import settings
 
@@ -59,23 +60,28 @@ _SYSTEMS = _by_alias(
 _DEVICES = _by_alias({"Desktop": "laptop", "Mobile": "", "Tablet": ""})
 
 
+def _plain(cell: str) -> str:
+    """A spreadsheet or a keyboard may have put in a no-break space, or wide letters."""
+    return " ".join(normalize("NFKC", clean(text_in(cell), MAX_NAME)).split())[:MAX_NAME]
+
+
 def browser_named(cell: str) -> str:
-    name = clean(text_in(cell), MAX_NAME)
+    name = _plain(cell)
     return _BROWSERS.get(name.lower(), name)
 
 
 def system_named(cell: str) -> str:
-    name = clean(text_in(cell), MAX_NAME)
+    name = _plain(cell)
     return _SYSTEMS.get(name.lower(), "Windows" if name.lower().startswith("windows ") else name)
 
 
 def device_named(cell: str) -> str:
-    return _DEVICES.get(text_in(cell).lower(), "")
+    return _DEVICES.get(_plain(cell).lower(), "")
 
 
 def place_of(country: str, region: str, city: str = "") -> Place:
     """`region` is an ISO 3166-2 code, with or without its country. One with no known name stays a code."""
-    country, region = text_in(country).upper(), clean(text_in(region), MAX_PLACE)
+    country, region = _plain(country).upper(), clean(text_in(region), MAX_PLACE)
     if len(country) > 2:
         raise BadRow(f"country is {quoted(country)}, which is not a code of two letters.")
     if len(country) != 2 or not (country.isascii() and country.isalpha()) or country in ("ZZ", "XX"):

@@ -1,6 +1,8 @@
 import gzip
 import io
+import itertools
 import zipfile
+from contextlib import suppress
 from datetime import UTC, date, datetime
 
 import pytest
@@ -11,7 +13,7 @@ from ingest.imports.files import unpacking
 from ingest.imports.files.cells import count_in, measurement_in
 from ingest.imports.files.dates import Ambiguous, Dates
 from ingest.imports.files.sheets import BadRow
-from ingest.imports.formats import recognise
+from ingest.imports.formats import names, recognise
 from raah.errors import RaahError
 from tests.support.exports import UMAMI_DATA, UMAMI_ROWS, umami_csv, write_zip
 
@@ -98,6 +100,22 @@ def test_a_gzip_file_that_swells_is_stopped_early(write):
 def test_other_archives(tmp_path, files, message):
     with pytest.raises(RaahError, match=message):
         recognise(write_zip(tmp_path / "other.zip", files), "other.zip")
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2])
+def test_a_zip_with_any_byte_changed_is_refused_or_read_right(write, method):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", method) as archive:
+        archive.writestr("é.ndjson", '{"a": 1}')
+    whole = file.getvalue()
+    digest = recognise(write(whole), "a.zip").digest()
+    for at, byte in itertools.product(range(4, len(whole)), (b"\0", b"\xff")):
+        with suppress(RaahError):
+            assert recognise(write(whole[:at] + byte + whole[at + 1 :]), "a.zip").digest() == digest
+
+
+def test_names_with_odd_spaces_or_wide_letters():
+    assert (names.browser_named("Microsoft\xa0Edge"), names.system_named("Mac  OS")) == ("Edge", "macOS")
+    assert (names.device_named("ｌａｐｔｏｐ"), names.place_of("ＤＥ", "DE-BY")[:2]) == ("Desktop", ("DE", "Bavaria"))
 
 
 def test_a_download_that_was_cut_short(write):
