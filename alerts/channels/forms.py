@@ -13,8 +13,8 @@ from raah.projects.models import Project
 class ChannelForm(CheckedForm):
     """Shows the fields of the instance's kind."""
 
-    share = forms.BooleanField(required=False, label="Let all of the team's projects use it")
-    attach = forms.BooleanField(required=False, initial=True, label="Use it for this project's alerts and monitors")
+    share = forms.BooleanField(required=False, label="Let all of the team's sites use it")
+    attach = forms.BooleanField(required=False, initial=True, label="Use it for this site's alerts and monitors")
 
     class Meta:
         model = Channel
