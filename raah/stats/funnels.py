@@ -8,6 +8,7 @@ from typing import Any
 from raah.projects.models import Project
 from raah.stats.catalog import MAX_ROWS
 from raah.stats.families import FAULTS, NETWORK, TRAFFIC, VITAL_FAMILIES
+from raah.stats.naming import HASH, values_of
 from raah.stats.parse import parse_filter
 from raah.stats.query import Filter, InvalidQuery, Period, Result, Row
 from raah.stats.scope import Scope, shown
@@ -45,7 +46,7 @@ def count(query: FunnelQuery, dimension: str | None = None) -> Result:
             f"A funnel cannot be split by {dimension[:100]!r}. Use one of {', '.join(VISIT_DIMENSIONS)}."
         )
     scope, using = Scope(query.project, query.period), [dimension] if dimension else []
-    key = scope.dimension(TRAFFIC, dimension) if dimension else "0"
+    key = HASH.format(scope.dimension(TRAFFIC, dimension)) if dimension else "0"
     reached = ", ".join(f"countIf(made > {step})" for step in range(len(query.steps)))
     found = scope.fetch(f"""
         SELECT part, {reached} FROM (
@@ -54,7 +55,9 @@ def count(query: FunnelQuery, dimension: str | None = None) -> Result:
             FROM {matching_actions(scope, query.filters, query.steps, using)} GROUP BY visit
         ) WHERE made > 0 GROUP BY part ORDER BY 2 DESC, 1 LIMIT {MAX_ROWS}""")
     if dimension:
-        rows = [{dimension: shown(dimension, part), "visits": visits} for part, *visits in found]
+        names = values_of(query.project, query.period, dimension, [row[0] for row in found])
+        parts = sorted(((names[part], visits) for part, *visits in found), key=lambda part: (-part[1][0], part[0]))
+        rows = [{dimension: shown(dimension, name), "visits": visits} for name, visits in parts]
     else:
         rows = [{"visits": list(found[0][1:]) if found else [0] * len(query.steps)}]
     return Result(rows, sealed_days(scope))
@@ -67,8 +70,7 @@ def experience(query: FunnelQuery, entered: int) -> list[Row]:
     `entered` is the number of visits at the first step, which decides how many are sampled.
     """
     scope, steps = Scope(query.project, query.period), range(len(query.steps) - 1)
-    # Ids are random and sort the tables, so a range of them is both a fair sample and a short read.
-    sample = f"visit <= {scope.bind(min(_NEVER, _NEVER * SAMPLED_VISITS // max(entered, 1)), 'UInt64')}"
+    sample = scope.sample(SAMPLED_VISITS / max(entered, 1))
     stops = ", ".join(f"({step}, at{step}, at{step + 1} != {_NEVER})" for step in steps)
     at_steps = f"""
         SELECT visit, views[indexOf(actions, stop.2)] AS view, stop.1 AS step, stop.3 AS went_on FROM (

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from raah.projects.models import Project
 from raah.stats.families import TRAFFIC
+from raah.stats.naming import HASH, values_of
 from raah.stats.query import Did, Filter, Match, Period
 from raah.stats.scope import Scope
 from raah.stats.sequences import ORDER, sealed_days
@@ -16,9 +17,12 @@ MAX_DEPTH = 5
 STOPS_A_STEP = 6
 # The commonest links of each step, and the commonest whole paths
 _KEPT = 1000
+# The lengths of the pieces of a path that are counted
+_TOTAL, _ONE, _LINK, _WHOLE = 0, 1, 2, MAX_DEPTH + 1
+_KINDS: tuple[Literal["page", "event"], ...] = ("page", "event")
 
-# A stop travels as a number, since sorting millions of texts is slow. 0 is the visit's end, or looking back, its start.
-_STOP = "if(custom, bitOr(cityHash64(event), 1), bitShiftLeft(cityHash64(page), 1))"
+# A stop's number is odd for an event. 0 is the visit's end, or looking back, its start.
+_STOP = f"if(custom, {HASH.format('event')} + 1, {HASH.format('page')})"
 
 
 class Stop(NamedTuple):
@@ -53,44 +57,25 @@ class Journeys:
 
 def follow(query: JourneyQuery) -> Journeys:
     scope = Scope(query.project, query.period)
-    # One pass over the distinct paths counts each kind of piece of them.
-    found = scope.fetch(f"""
-        SELECT piece.1 AS kind, piece.2 AS step, piece.3 AS stops, sum(taken) AS visits,
-            sum(visits) OVER (PARTITION BY kind, step)
-        FROM (SELECT path, count() AS taken FROM ({_paths(scope, query)}) GROUP BY path)
-        ARRAY JOIN arrayConcat(
-            [('path', 0, path)],
-            arrayMap(at -> ('stop', at, [path[at + 1]]), range(length(path))),
-            arrayMap(at -> ('link', at, arraySlice(path, at + 1, 2)), arrayPopBack(range(length(path))))
-        ) AS piece
-        GROUP BY kind, step, stops
-        ORDER BY kind, step, stops = [0] DESC, visits DESC, stops LIMIT {_KEPT} BY kind, step""")
-    pieces: dict[tuple[str, int], dict[tuple[int, ...], int]] = defaultdict(dict)
-    totals = {}
-    for kind, step, stops, visits, total in found:
-        pieces[kind, step][tuple(stops)] = visits
-        if kind == "stop":
-            totals[step] = total
-    shown_stops = [
-        [number for (number,) in pieces["stop", step]][: STOPS_A_STEP + ((0,) in pieces["stop", step])]
-        for step in totals
+    pieces = _count_pieces(scope, query)
+    totals = [pieces[step, _TOTAL][()] for step in range(MAX_DEPTH + 1) if pieces[step, _TOTAL]]
+    shown = [
+        [number for (number,) in pieces[step, _ONE]][: STOPS_A_STEP + ((0,) in pieces[step, _ONE])]
+        for step in range(len(totals))
     ]
-    names = _names(scope, {number for numbers in (*shown_stops, *pieces["path", 0]) for number in numbers})
+    names = _names(query, {number for numbers in (*shown, *pieces[0, _WHOLE]) for number in numbers})
     return Journeys(
-        list(totals.values()),
-        [
-            {names[number]: pieces["stop", step][number,] for number in numbers}
-            for step, numbers in enumerate(shown_stops)
-        ],
+        totals,
+        [{names[number]: pieces[step, _ONE][number,] for number in numbers} for step, numbers in enumerate(shown)],
         [
             {
                 (names[one], names[other]): visits
-                for (one, other), visits in pieces["link", step].items()
-                if one in shown_stops[step] and other in shown_stops[step + 1]
+                for (one, other), visits in pieces[step, _LINK].items()
+                if one in shown[step] and other in shown[step + 1]
             }
             for step in range(len(totals) - 1)
         ],
-        {tuple(names[number] for number in numbers): visits for numbers, visits in pieces["path", 0].items()},
+        {tuple(names[number] for number in numbers): visits for numbers, visits in pieces[0, _WHOLE].items()},
         sealed_days(scope),
     )
 
@@ -106,6 +91,22 @@ def visits_along(query: JourneyQuery, steps: dict[int, Stop], limit: int) -> lis
         SELECT visit FROM {scope.rows(TRAFFIC)} AND entry AND visit IN ({chosen})
         ORDER BY time DESC LIMIT {scope.bind(limit, "UInt32")}""")
     return [visit for (visit,) in found]
+
+
+def _count_pieces(scope: Scope, query: JourneyQuery) -> dict[tuple[int, int], dict[tuple[int, ...], int]]:
+    """By a piece's first step and its length, the visits of its commonest stops. The end comes first."""
+    steps = range(min(query.depth, MAX_DEPTH) + 1)
+    cuts = [_WHOLE, *(step * 16 + size for step in steps for size in (_TOTAL, _ONE, _LINK))]
+    found = scope.fetch(f"""
+        SELECT intDiv(cut, 16) AS step, cut % 16 AS size, arraySlice(path, step + 1, size) AS stops,
+            sum(taken) AS visits
+        FROM (SELECT path, count() AS taken FROM ({_paths(scope, query)}) GROUP BY path) ARRAY JOIN {cuts} AS cut
+        WHERE length(path) > step + (size = {_LINK}) GROUP BY cut, stops
+        ORDER BY cut, stops = [0] DESC, visits DESC, cityHash64(stops) LIMIT {_KEPT} BY cut""")
+    pieces: dict[tuple[int, int], dict[tuple[int, ...], int]] = defaultdict(dict)
+    for step, size, stops, visits in found:
+        pieces[step, size][tuple(stops)] = visits
+    return pieces
 
 
 def _paths(scope: Scope, query: JourneyQuery, needs: Sequence[Filter] = ()) -> str:
@@ -129,19 +130,13 @@ def _did(stop: Stop) -> Did:
 def _number(scope: Scope, stop: Stop) -> str:
     if stop == END:
         return "0"
-    hashed = f"cityHash64({scope.bind(stop.name, 'String')})"
-    return f"bitOr({hashed}, 1)" if stop.kind == "event" else f"bitShiftLeft({hashed}, 1)"
+    return f"{HASH.format(scope.bind(stop.name, 'String'))} + {int(stop.kind == 'event')}"
 
 
-def _names(scope: Scope, numbers: set[int]) -> dict[int, Stop]:
-    if not numbers:
-        return {}
-    found = scope.fetch(f"""
-        SELECT {_STOP} AS number, custom, page, event FROM (
-            SELECT false AS custom, page, '' AS event
-            FROM (SELECT page FROM {scope.rows(TRAFFIC)} AND NOT custom GROUP BY page)
-            UNION ALL SELECT true, '', event FROM {scope.rows(TRAFFIC)} AND custom GROUP BY event
-        ) WHERE number IN {scope.bind(sorted(numbers), "Array(UInt64)")}""")
-    return {0: END} | {
-        number: Stop("event", event) if custom else Stop("page", page) for number, custom, page, event in found
-    }
+def _names(query: JourneyQuery, numbers: set[int]) -> dict[int, Stop]:
+    names = {0: END}
+    for odd, kind in enumerate(_KINDS):
+        hashes = {number - odd for number in numbers if number and number % 2 == odd}
+        found = values_of(query.project, query.period, kind, hashes)
+        names |= {number + odd: Stop(kind, name) for number, name in found.items()}
+    return names

@@ -19,7 +19,7 @@ from raah.stats.query import Did, Filter, InvalidQuery, Match, Period
 from raah.stats.timeline import SECONDS, Span
 from raah.store import connection
 from raah.store.ledger import hidden_origins
-from raah.store.tables import ACTIONS, with_visit_facts
+from raah.store.tables import ACTIONS, VISIT_NUMBER_BITS, with_visit_facts
 
 _DATE_BUCKETS = {"day": "day", "week": "toMonday(day)", "month": "toStartOfMonth(day)"}
 
@@ -71,6 +71,14 @@ class Scope:
         if self._hidden:
             parts.append(f"origin NOT IN {self.bind(self._hidden, 'Array(UInt32)')}")
         return " AND ".join(parts)
+
+    def sample(self, share: float) -> str:
+        """The condition for about this part of the visitors, with all their visits.
+
+        Ids are random and sort the tables, so a range of them is both a fair sample and a short read.
+        """
+        first_beyond = int(share * 2 ** (64 - VISIT_NUMBER_BITS)) << VISIT_NUMBER_BITS
+        return f"visit < {self.bind(first_beyond, 'UInt64')}" if share < 1 else "true"
 
     def conditions(self, family: Family, filters: Sequence[Filter], using: Sequence[str] = ()) -> list[str]:
         narrowing = [family.column("custom")] if _of_custom_events(filters, using) else []

@@ -29,7 +29,8 @@ class Site:
             name: Texts(names, self.rng.integers(len(names), size=count)) for name, names in (VALUES | values).items()
         }
         self.rows["time"] = START + DAY_MS - 1 - np.arange(count) * DAY_MS // visits
-        self.rows["visit"] = (np.arange(count) + 1) << 6 | 1
+        # Spread over all 64 bits as real ids are, since a sample is a range of them.
+        self.rows["visit"] = np.arange(1, count + 1, dtype=np.uint64) * np.uint64(0x9E3779B97F4A7C15) >> 6 << 6 | 1
         self.rows["entry_page"] = self.rows["page"]
 
     def calling(self):

@@ -10,7 +10,7 @@ from raah.stats.impact.findings import Kind, Suspect
 from raah.stats.query import Did, Filter, InvalidQuery, Match, Operator, Period, Query, Row
 from raah.stats.scope import Scope
 from raah.store.table import Table
-from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, VIEWS, VISIT_COLUMNS, VISITOR
+from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, VIEWS, VISIT_COLUMNS
 
 VITALS: tuple[Kind, ...] = ("lcp", "inp", "cls")
 SLOW_CALL_MS = 1000
@@ -92,8 +92,7 @@ class Study:
 
     @property
     def _in_sample(self) -> str:
-        steps = round(self.sampled * _SAMPLE_STEPS)
-        return f"intHash32({VISITOR}) % {_SAMPLE_STEPS} < {steps}" if steps < _SAMPLE_STEPS else "true"
+        return self.scope.sample(self.sampled)
 
 
 def _action(goal: Filter) -> Match:
