@@ -1,14 +1,17 @@
 """One HTTP check."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 
-import httpx
+import webencodings
 from django.utils import timezone
 
 from alerts.models import Monitor
 from alerts.models.monitors import status_ranges
 from raah import outbound
+
+_CHARSET = re.compile(r'charset="?([\w:.-]+)', re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -45,9 +48,12 @@ def probe(monitor: Monitor) -> Result:
 def _fault(monitor: Monitor, reply: outbound.Reply) -> str:
     if not any(reply.status in accepted for accepted in status_ranges(monitor.expected_status)):
         return f"HTTP {reply.status}, not {monitor.expected_status}"
-    if monitor.keyword:
-        charset = httpx.Headers({"content-type": reply.headers.get("content-type", "")})
-        text = httpx.Response(reply.status, headers=charset, content=reply.body).text
-        if (monitor.keyword.casefold() in text.casefold()) == monitor.keyword_absent:
-            return f"The answer {'holds' if monitor.keyword_absent else 'lacks'} “{monitor.keyword}”"
+    if monitor.keyword and (monitor.keyword.casefold() in _text(reply).casefold()) == monitor.keyword_absent:
+        return f"The answer {'holds' if monitor.keyword_absent else 'lacks'} “{monitor.keyword}”"
     return ""
+
+
+def _text(reply: outbound.Reply) -> str:
+    """Only in the web's encodings: the server picks one, and some of Python's own codecs fail on any page."""
+    named = _CHARSET.search(reply.headers.get("content-type", "").lower().replace("latin-", "latin"))
+    return webencodings.decode(reply.body, (named and webencodings.lookup(named[1])) or webencodings.UTF8)[0]

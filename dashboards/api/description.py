@@ -58,7 +58,7 @@ _FAILURE = {
 
 @cache
 def description() -> Schema:
-    with patched_settings(_SETTINGS):  # type: ignore[no-untyped-call]
+    with patched_settings(_SETTINGS):
         whole: Schema = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
     shapes = whole["components"]["schemas"]
     for name, shape in shapes.items():

@@ -219,3 +219,16 @@ def test_old_checks_and_logs_are_pruned_but_not_uptime_or_incidents(make_monitor
     check(monitor, ".")
     cleanup.prune()
     assert (monitor.checks.count(), told(), monitor.spans.count(), monitor.incidents.count()) == (1, [], 2, 1)
+
+
+@pytest.mark.parametrize(
+    ("content_type", "encoding"),
+    [
+        ('text/html; Charset="ISO-8859-1"', "cp1252"),
+        ("text/html", "utf-16"),
+        *((f"text/html; charset={name}", "utf-8") for name in ("hex", "idna", "punycode", "none", "ütf-8")),
+    ],
+)
+def test_an_answer_is_read_as_a_browser_would(make_monitor, receiver, content_type, encoding):
+    receiver.headers, receiver.body = {"Content-Type": content_type}, "Only 5 €".encode(encoding)
+    assert probe(make_monitor(url=receiver.url, keyword="5 €")).error == ""

@@ -89,7 +89,7 @@ def page_addresses(data):
 
 @target(
     ["text/html; charset=latin-1", "Wed, 21 Oct 2026 07:28:00 GMT", '{"retry_after": 1.5} ok'],
-    ["text/plain", "120", ""],
+    ["text/plain; charset=punycode", "120", "a"],
 )
 def answers_of_servers(data):
     match json_of(data):
