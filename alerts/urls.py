@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from alerts import api
+from alerts.api import views as api
 from alerts.channels import views as channels
 from alerts.controls import control
 from alerts.incidents import views as incidents

@@ -20,7 +20,7 @@ def only_loopback(settings, monkeypatch):
         raise socket.gaierror
 
     settings.RAAH_ALLOW_PRIVATE_TARGETS = ["127.0.0.1/32"]
-    monkeypatch.setattr(outbound, "resolve", unknown)
+    monkeypatch.setattr(outbound.network, "resolve", unknown)
     monkeypatch.setattr(copies, "_copies", {})
     copies.forget_index()
 

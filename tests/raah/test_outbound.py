@@ -13,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from raah import outbound
-from raah.outbound import CallFailed, Refused, call, is_allowed
+from raah.outbound import CallFailed, Refused, call
+from raah.outbound.targets import is_allowed
 from tests.support.receiver import Receiver
 from tests.support.server import free_port
 
@@ -28,7 +29,7 @@ def names(monkeypatch, settings):
             raise socket.gaierror
         return known[host]() if callable(known[host]) else known[host]
 
-    monkeypatch.setattr(outbound, "resolve", resolve)
+    monkeypatch.setattr(outbound.network, "resolve", resolve)
     return known
 
 

@@ -1,4 +1,4 @@
-"""The REST collections. Each model checks itself, so the API and the forms refuse the same things."""
+"""What the API takes and shows. Each model checks itself, so the API and the forms refuse the same things."""
 
 import copy
 from contextlib import AbstractContextManager
@@ -14,11 +14,10 @@ from alerts.addresses import host_only, without_password
 from alerts.channels.kinds import KINDS
 from alerts.models import Channel, Incident, Maintenance, Monitor, Rule, StatusPage
 from alerts.secrets import keep_secrets
-from alerts.status import copies
 from alerts.status.components import MOST_COMPONENTS, set_components
 from alerts.status.publishing import publish_soon
 from alerts.uptime.heartbeats import beat_url
-from raah.projects.api import ProjectViewSet, key_of
+from raah.projects.api import key_of
 
 
 class OwnKeys(serializers.PrimaryKeyRelatedField):
@@ -176,64 +175,3 @@ class IncidentSerializer(serializers.ModelSerializer):
     class Meta:
         model = Incident
         fields = ["id", "kind", "name", "alert", "monitor", "started_at", "ended_at", "ending", "details", "url"]
-
-
-class Channels(ProjectViewSet):
-    """The project's channels, and its team's."""
-
-    queryset, serializer_class = Channel.objects.all(), ChannelSerializer
-
-    def get_queryset(self) -> QuerySet:
-        return super().get_queryset() if getattr(self, "swagger_fake_view", False) else Channel.of(self.project)
-
-    def check_object_permissions(self, request: Any, channel: Channel) -> None:
-        if channel.shared and request.method in ("PATCH", "DELETE"):
-            require_team_key(request)
-
-
-class Watches(ProjectViewSet):
-    def perform_destroy(self, watch: Any) -> None:
-        editing.delete(watch)
-
-
-class Rules(Watches):
-    """Alerts on real visitors' figures."""
-
-    queryset, serializer_class = Rule.objects.prefetch_related("channels"), RuleSerializer
-
-
-class Monitors(Watches):
-    """HTTP checks and heartbeats."""
-
-    queryset, serializer_class = Monitor.objects.prefetch_related("channels"), MonitorSerializer
-
-
-class MaintenanceWindows(ProjectViewSet):
-    """Maintenance windows."""
-
-    queryset, serializer_class = Maintenance.objects.prefetch_related("monitors", "rules"), MaintenanceSerializer
-
-    def finalize_response(self, request: Any, response: Any, *args: Any, **kwargs: Any) -> Any:
-        if request.method != "GET" and response.status_code < 300:
-            publish_soon(self.project.status_pages.values_list("pk", flat=True))
-        return super().finalize_response(request, response, *args, **kwargs)
-
-
-class StatusPages(ProjectViewSet):
-    """Public status pages."""
-
-    queryset, serializer_class = StatusPage.objects.defer("logo"), StatusPageSerializer
-
-    def perform_destroy(self, page: Any) -> None:
-        page.delete()
-        copies.forget_index()
-
-
-class Incidents(ProjectViewSet):
-    """The latest 500."""
-
-    queryset, serializer_class = Incident.objects.select_related("project").defer("evidence"), IncidentSerializer
-    http_method_names = ["get", "head", "options"]
-
-    def paginate_queryset(self, queryset: Any) -> Any:
-        return super().paginate_queryset(queryset[:500])
