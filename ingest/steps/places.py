@@ -1,7 +1,6 @@
 """An address's place and network, from the GeoIP databases."""
 
 import logging
-from bisect import bisect_right, insort
 from sys import intern
 from typing import Any
 
@@ -14,31 +13,39 @@ from raah.projects.privacy import Privacy
 
 log = logging.getLogger(__name__)
 
-MAX_NETWORKS = 20_000
+MAX_BLOCKS = 60_000
 
 
 class Atlas:
-    """One version of the databases, and the networks found in them so far: an address is seldom seen twice."""
+    """One version of the databases, and what they have said so far.
+
+    An address is seldom seen twice, so answers are kept by block: a /24 of IPv4 or a /48 of IPv6, the smallest that
+    the internet routes.
+    """
 
     def __init__(self, versions: list[geoip.Version | None]) -> None:
         self.versions = versions
         self._city, self._asn = map(_open, versions)
-        self._firsts = [-1]
-        self._networks: dict[int, tuple[int, Place]] = {}  # by its first address: a network's last, and its place
+        self._blocks: dict[int, Place] = {}
 
     def find(self, address: int) -> Place:
-        firsts = self._firsts
-        first = firsts[bisect_right(firsts, address) - 1]
-        found = self._networks.get(first)
-        # Both ends are checked, since another thread may have inserted meanwhile.
-        if found is not None and first <= address <= found[0]:
-            return found[1]
-        return self._look_up(address)
+        if IPV4_FIRST <= address <= IPV4_LAST:
+            block, prefix = address >> 8, 24
+        else:
+            block, prefix = ~(address >> 80), 48
+        place = self._blocks.get(block)
+        if place is None:
+            place, holds_for = self._look_up(format_address(address))
+            if holds_for <= prefix:
+                if len(self._blocks) >= MAX_BLOCKS:
+                    self._blocks.clear()
+                self._blocks[block] = place
+        return place
 
-    def _look_up(self, address: int) -> Place:
-        text = format_address(address)
-        city, city_prefix = _record(self._city, text)
-        network, network_prefix = _record(self._asn, text)
+    def _look_up(self, address: str) -> tuple[Place, int]:
+        """With the prefix length of the network that has this place all over."""
+        city, city_prefix = _record(self._city, address)
+        network, network_prefix = _record(self._asn, address)
         number = network.get("autonomous_system_number")
         place = Place(
             intern(city.get("country", {}).get("iso_code", "")),
@@ -47,17 +54,7 @@ class Atlas:
             intern(network.get("autonomous_system_organization", "")),
             number if isinstance(number, int) and 0 < number < 2**32 else 0,
         )
-        # Both answers hold for the smaller of the two networks.
-        is_ipv4 = IPV4_FIRST <= address <= IPV4_LAST
-        host_bits = (1 << (32 if is_ipv4 else 128) - max(city_prefix, network_prefix)) - 1
-        first, last = address & ~host_bits, address | host_bits
-        if not is_ipv4 and first <= IPV4_LAST and last >= IPV4_FIRST:
-            first, last = (IPV4_LAST + 1, last) if address > IPV4_LAST else (first, IPV4_FIRST - 1)
-        if len(self._firsts) > MAX_NETWORKS:
-            self._firsts, self._networks = [-1], {}
-        self._networks[first] = (last, place)
-        insort(self._firsts, first)
-        return place
+        return place, max(city_prefix, network_prefix)
 
 
 class Places:
