@@ -1,7 +1,7 @@
 """POST /api/v1/ingest, as a bare WSGI function: a Django view would cost several times all the work done here."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from http import HTTPStatus
 from time import time_ns
 from typing import Any
@@ -10,7 +10,7 @@ from msgspec import json
 
 from ingest import buffers, wire
 from ingest.decoding import Decoder
-from ingest.hit import encode_hit
+from ingest.hit import Hit, encode_hit
 from ingest.keys import day_keys
 from ingest.pipeline import Drops, process
 from ingest.rate import BURST, PER_SECOND, rate_limit
@@ -44,7 +44,18 @@ _PREFLIGHT = (
     ("Access-Control-Max-Age", "86400"),
 )
 _RETRY_SECONDS = {429: "1", 503: "5"}
+_HELD = "raah.held_hits"
 _decode = Decoder(wire.Body).decode
+
+
+class Answer:
+    """What a WSGI application said. `start` is its start_response."""
+
+    __slots__ = ("body", "headers", "status")
+    body: list[bytes]
+
+    def start(self, status: str, headers: list[tuple[str, str]], _error: object = None, /) -> Any:
+        self.status, self.headers = int(status[:3]), headers
 
 
 def posts_only(take: App) -> App:
@@ -56,11 +67,8 @@ def posts_only(take: App) -> App:
                 return take(environ, start_response)
             if environ["REQUEST_METHOD"] != "OPTIONS":
                 raise MethodNotAllowed("Send events with POST.")
-        except RaahError as error:
-            return refuse(error, start_response)
-        except Exception:
-            log.exception("A request to the ingest endpoint failed")
-            return refuse(ServerError("Raah failed to handle this request. Its log has the cause."), start_response)
+        except Exception as error:
+            return refuse(_as_refusal(error), start_response)
         start_response("204 No Content", list(_PREFLIGHT))
         return []
 
@@ -87,11 +95,6 @@ def receive(site: Site, report: wire.Report, environ: Environ) -> tuple[int, Dro
         if not rate_limit.allows(address, now):
             raise RateLimited(f"One address may send {PER_SECOND} requests a second, after a burst of {BURST:,}.")
         hit, drops = process(site, report, address, user_agent, now, day_keys)
-        if hit is not None:
-            try:
-                buffers.get_buffer().append(site.pk, encode_hit(hit))
-            except buffers.BufferUnavailable as error:
-                raise Unavailable("Events cannot be saved now. Send them again later.") from error
     except RaahError as error:
         reason = "invalid" if isinstance(error, InvalidBody) else error.code
         tally.count(site, now, reason, len(report.events), error.host if isinstance(error, ForeignDomain) else "")
@@ -105,10 +108,41 @@ def receive(site: Site, report: wire.Report, environ: Environ) -> tuple[int, Dro
                 tally.count(site, now, "capped", events, kind)
     if hit is None:
         return 0, drops
-    accepted = len(hit.events)
-    tally.count(site, now, "accepted", accepted)
     tally.sample(site, now, hit.visitor, address)
-    return accepted, drops
+    if _HELD in environ:
+        environ[_HELD].append(hit)
+    else:
+        _save([hit])
+    return len(hit.events), drops
+
+
+def answer_together(requests: Iterable[tuple[App, Environ]]) -> list[Answer]:
+    """Answers requests whose hits share one write to the buffer, which costs little more than a single hit's."""
+    held: list[Hit] = []
+    answers, accepting = [], []
+    for app, environ in requests:
+        answer, environ[_HELD], before = Answer(), held, len(held)
+        answer.body = app(environ, answer.start)
+        answers.append(answer)
+        if len(held) > before:
+            accepting.append(answer)
+    try:
+        if held:
+            _save(held)
+    except Exception as error:
+        refusal = _as_refusal(error)
+        for answer in accepting:
+            answer.body = refuse(refusal, answer.start)
+    return answers
+
+
+def _save(hits: list[Hit]) -> None:
+    try:
+        buffers.get_buffer().append([(hit.project, encode_hit(hit)) for hit in hits])
+    except buffers.BufferUnavailable as error:
+        tally.count_hits(hits, Unavailable.code)
+        raise Unavailable("Events cannot be saved now. Send them again later.") from error
+    tally.count_hits(hits, "accepted")
 
 
 def read_body(environ: Environ) -> bytes:
@@ -122,6 +156,13 @@ def read_body(environ: Environ) -> bytes:
     except (ValueError, OSError):
         raise InvalidBody("The body could not be read.") from None
     raise TooLarge(f"The body is over the limit of {wire.MAX_BODY_BYTES // 1024} KiB.")
+
+
+def _as_refusal(error: Exception) -> RaahError:
+    if isinstance(error, RaahError):
+        return error
+    log.error("A request to the ingest endpoint failed", exc_info=error)
+    return ServerError("Raah failed to handle this request. Its log has the cause.")
 
 
 def refuse(error: RaahError, start_response: StartResponse) -> list[bytes]:

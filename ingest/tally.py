@@ -6,6 +6,7 @@ from datetime import UTC, datetime
 
 from django.db import Error as DatabaseError
 
+from ingest.hit import Hit
 from ingest.site import Site
 from raah.addresses import is_public
 from raah.days import QUARTER_HOUR_MS, date_of, day_at
@@ -43,13 +44,13 @@ class Tally:
         self._summaries: dict[int, AddressSample] = {}
 
     def count(self, site: Site, now: int, reason: str, events: int, detail: str = "") -> None:
-        key = (site.pk, site.zone, now // QUARTER_HOUR_MS, reason, detail)
         with self._lock:
-            if entry := self._counts.get(key):
-                entry[0] += events
-                entry[1] = now
-            else:
-                self._add(key, events, now)
+            self._add((site.pk, site.zone, now // QUARTER_HOUR_MS, reason, detail), events, now)
+
+    def count_hits(self, hits: list[Hit], reason: str) -> None:
+        with self._lock:
+            for hit in hits:
+                self._add((hit.project, hit.zone, hit.time // QUARTER_HOUR_MS, reason, ""), len(hit.events), hit.time)
 
     def sample(self, site: Site, now: int, visitor: int, address: int) -> None:
         sample = self._samples.get(site.pk)
@@ -80,12 +81,15 @@ class Tally:
             raise
 
     def _add(self, key: Key, events: int, last: int) -> None:
-        if key[-1] and key not in self._counts:
-            self._details += 1
+        entry = self._counts.get(key)
+        if entry is None:
+            self._details += bool(key[-1])
             if self._details > MAX_DETAILED_COUNTS:
                 key = (*key[:-1], "")
-        entry = self._counts.setdefault(key, [0, last])
-        entry[:] = entry[0] + events, max(entry[1], last)
+            entry = self._counts.setdefault(key, [0, last])
+        entry[0] += events
+        if last > entry[1]:
+            entry[1] = last
 
 
 def _row(key: Key, events: int, last: int) -> IntakeCount:

@@ -19,15 +19,13 @@ from raah.server.launch import RESERVED_THREADS, THREADS  # noqa: E402
 # However slow the pages are, threads are left for beacons.
 _page_slots = BoundedSemaphore(THREADS - RESERVED_THREADS)
 _BUSY = {"error": "busy", "detail": "Too many pages and queries are being answered. Try again in a moment."}
-BEACON_PATHS = ("/api/v1/ingest", "/api/event")
+BEACON_ENDPOINTS = {"/api/v1/ingest": ingest_app, "/api/event": plausible_app}
 
 
 def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
     path = environ["PATH_INFO"]
-    if path == "/api/v1/ingest":
-        return ingest_app(environ, start_response)
-    if path == "/api/event":
-        return plausible_app(environ, start_response)
+    if endpoint := BEACON_ENDPOINTS.get(path):
+        return endpoint(environ, start_response)
     if path in probes.PATHS:
         return probes.application(environ, start_response)
     # These are quick, and must be answered while slow dashboards hold every slot.

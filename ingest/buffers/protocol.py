@@ -1,6 +1,6 @@
 """The buffer holds accepted hits until the writer has stored them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 from raah.errors import RaahError
@@ -27,8 +27,8 @@ class Batch(NamedTuple):
 class Buffer(Protocol):
     shards: int
 
-    def append(self, project: int, hit: bytes) -> None:
-        """Returns once the hit would survive a kill of this process, or raises BufferUnavailable."""
+    def append(self, hits: Sequence[tuple[int, bytes]]) -> None:
+        """Takes hits, each with its project. Returns once all would survive a kill, or raises BufferUnavailable."""
 
     def check(self) -> int:
         """The number of hits that cannot be queried yet. Raises BufferUnavailable if `append` would."""

@@ -4,7 +4,7 @@ import os
 import secrets
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
@@ -46,10 +46,12 @@ class SqliteBuffer:
         self._fault = ""
         self._unsynced = False
 
-    def append(self, project: int, hit: bytes) -> None:
+    def append(self, hits: Sequence[tuple[int, bytes]]) -> None:
+        # One statement, since each one hands over the interpreter's lock.
+        statement = "INSERT INTO entries (hit) VALUES (?)" + ",(?)" * (len(hits) - 1)
         try:
             with self._lock:
-                self._db.execute("INSERT INTO entries (hit) VALUES (?)", (hit,))
+                self._db.execute(statement, [hit for _, hit in hits])
         except sqlite3.Error as error:
             self._fault = f"The buffer cannot be written: {error}."
             raise BufferUnavailable(self._fault) from error

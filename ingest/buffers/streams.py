@@ -1,7 +1,7 @@
 """The shared buffer: a Redis stream for each shard. streams.lua holds what runs inside Redis."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 from pathlib import Path
 from threading import Lock
@@ -46,11 +46,12 @@ class RedisBuffer:
         self._group = _Group()
         self._joining, self._sending = Lock(), Lock()
 
-    def append(self, project: int, hit: bytes) -> None:
+    def append(self, hits: Sequence[tuple[int, bytes]]) -> None:
         # Hits that come while others are on their way share the next round trip, and the next sync of Redis's log.
         with self._joining:
             group = self._group
-            group.arguments += (project % SHARDS, hit)
+            for project, hit in hits:
+                group.arguments += (project % SHARDS, hit)
         with self._sending:
             if not group.sent:
                 with self._joining:

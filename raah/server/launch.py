@@ -13,24 +13,24 @@ RESERVED_THREADS = 8
 _ROLE = "_RAAH_ROLE"
 
 
-def answers_on_event_loop(role: str) -> bool:
-    """Only where no beacon has to wait for another server, as that would hold up all the rest."""
+def has_front(role: str) -> bool:
+    """See raah.server.front. Only where no beacon waits for another server, as that would hold up all the rest."""
     return role == "all" and not (os.environ.get("RAAH_REDIS_URL") or os.environ.get("RAAH_DATABASE_URL"))
 
 
 def launch(host: str, port: int, role: str, workers: int) -> None:
     os.environ[_ROLE] = role
-    on_loop = answers_on_event_loop(role)
+    front = has_front(role)
     Granian(
         "raah.server.launch:start_worker",
         factory=True,
         address=host,
         port=port,
         workers=workers,
-        interface=Interfaces.RSGI if on_loop else Interfaces.WSGI,
+        interface=Interfaces.RSGI if front else Interfaces.WSGI,
         http=HTTPModes.http1,
         websockets=False,
-        blocking_threads=1 if on_loop else THREADS,
+        blocking_threads=1 if front else THREADS,
         backpressure=4096,
         workers_kill_timeout=20,
         log_level=LogLevels.critical,

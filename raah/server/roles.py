@@ -18,8 +18,8 @@ from ingest.writer.crews import get_crew, store_leftovers
 from raah.errors import RaahError
 from raah.jobs.holder import open_store
 from raah.server import celery, presence, probes, threads
-from raah.server.event_loop import EventLoopFront
-from raah.server.launch import answers_on_event_loop
+from raah.server.front import Front
+from raah.server.launch import has_front
 from raah.store import freshness
 from raah.store.connection import StoreUnavailable
 
@@ -30,7 +30,7 @@ LAST_BATCH_SECONDS = 10
 Ending = Callable[[], None]
 
 
-def start(role: str) -> WSGIApplication | EventLoopFront:
+def start(role: str) -> WSGIApplication | Front:
     try:
         _open(role)
     except RaahError as error:
@@ -43,7 +43,7 @@ def start(role: str) -> WSGIApplication | EventLoopFront:
         # The other roles are spared the views and the steps of ingest.
         from ingest.upkeep import upkeep
         from raah.server import web
-        from raah.wsgi import BEACON_PATHS, application
+        from raah.wsgi import BEACON_ENDPOINTS, application
 
         web.start_upkeep()
         endings += [get_buffer().sync, upkeep]
@@ -55,7 +55,7 @@ def start(role: str) -> WSGIApplication | EventLoopFront:
         log.info("Raah is running at %s, with its data in %s", settings.RAAH_URL, settings.RAAH_DATA_DIR)
     else:
         log.info("Raah's %s is running.", role)
-    return EventLoopFront(application, BEACON_PATHS) if answers_on_event_loop(role) else application
+    return Front(application, BEACON_ENDPOINTS) if has_front(role) else application
 
 
 def _open(role: str) -> None:

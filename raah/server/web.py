@@ -17,9 +17,7 @@ def start_upkeep() -> None:
     threads.start("buffer sync", _sync)
     threads.start("heartbeat", _heartbeat)
     _ = get_resolver().url_patterns  # Imports every view now, and not during someone's first request.
-    # A batch is many short-lived tuples, and each default collection would walk them again.
     gc.freeze()
-    gc.set_threshold(50_000, 10, 10)
 
 
 def _upkeep() -> float:

@@ -1,5 +1,6 @@
 """Django's settings. Raah's own start with RAAH_, and docs/settings.md describes them."""
 
+import gc
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,6 +10,9 @@ from raah.settings.accounts import *  # noqa: F403
 from raah.settings.accounts import ACCOUNT_APPS, ACCOUNT_MIDDLEWARE
 from raah.settings.environment import BUILT_DIR, DATA_DIR, env
 from raah.settings.secret import stored_secret
+
+# Hits and rows are many short-lived tuples, which the default collections would walk again and again.
+gc.set_threshold(50_000, 10, 10)
 
 RAAH_DATA_DIR = DATA_DIR
 RAAH_BUILT_DIR = BUILT_DIR

@@ -1,5 +1,6 @@
 import json
 from datetime import UTC, date, datetime
+from io import BytesIO
 
 import pytest
 import time_machine
@@ -19,8 +20,8 @@ NOON = datetime(2026, 3, 10, 12, tzinfo=UTC)
 
 
 class ListBuffer(list):
-    def append(self, project, payload):
-        super().append(decode_hit(payload))
+    def append(self, hits):
+        self.extend(decode_hit(hit) for _, hit in hits)
 
 
 @pytest.fixture(autouse=True)
@@ -133,6 +134,29 @@ def test_nothing_is_accepted_while_the_buffer_fails(send, hits, project):
     answer = send()
     assert (answer.status, answer.headers["Retry-After"]) == (503, "5")
     assert counted(project) == {("unavailable", ""): 1}
+
+
+@pytest.mark.parametrize("is_full", [False, True])
+def test_requests_that_are_answered_together_share_one_write_and_its_fate(hits, project, is_full):
+    def append(entries):
+        writes.append(len(entries))
+        if is_full:
+            raise buffers.BufferUnavailable("disk full")
+
+    def request(**fields):
+        body = {"pid": project.public_id, "url": "https://example.com/", "events": [PAGEVIEW]} | fields
+        environ = {
+            "REQUEST_METHOD": "POST",
+            "HTTP_USER_AGENT": CHROME,
+            "wsgi.input": BytesIO(json.dumps(body).encode()),
+        }
+        return endpoint.ingest_app, environ
+
+    writes, hits.append = [], append
+    answers = endpoint.answer_together([request(), request(bot=True), request(url="/"), request()])
+    status, reason = (503, "unavailable") if is_full else (202, "accepted")
+    assert (writes, [answer.status for answer in answers]) == ([2], [status, 202, 400, status])
+    assert counted(project) == {(reason, ""): 2, ("bot", ""): 1, ("invalid", ""): 1}
 
 
 def test_every_fate_is_counted(send, project):

@@ -118,7 +118,7 @@ def test_an_open_visit_does_not_come_back(make_project, finish):
 
     def arrive(*lines):
         for one in lines:
-            get_buffer().append(project.pk, encode_hit(reader.read(json.dumps(one).encode())[0]))
+            get_buffer().append([(project.pk, encode_hit(reader.read(json.dumps(one).encode())[0]))])
         with get_crew().stopped():
             pass
 

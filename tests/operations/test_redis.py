@@ -36,10 +36,10 @@ def holder(shard=0, limit=1 << 20):
 
 def test_a_successor_gets_the_unfinished_batch_unchanged_and_the_old_writer_nothing():
     old = holder()
-    old.append(0, b"first")
+    old.append([(0, b"first")])
     batch = old.take(0)
-    old.append(SHARDS, b"\x00second")
-    old.append(1, b"another shard's")
+    old.append([(SHARDS, b"\x00second")])
+    old.append([(1, b"another shard's")])
     assert not old.another().lease(0, "free")
     new = holder()
     assert new.take(0)[:4] == (batch.number, batch.token, [b"first"], True)
@@ -59,7 +59,7 @@ def test_hits_from_many_threads_are_each_taken_once(monkeypatch):
     monkeypatch.setattr(streams, "BATCH_ENTRIES", 200)
     buffer, hits, taken = holder(), [b"%d" % number for number in range(1000)], []
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(lambda hit: buffer.append(0, hit), hits))
+        list(pool.map(lambda hit: buffer.append([(0, hit)]), hits))
     while batch := buffer.take(0):
         assert len(batch.entries) == 200
         taken += batch.entries
@@ -69,12 +69,12 @@ def test_hits_from_many_threads_are_each_taken_once(monkeypatch):
 
 def test_a_full_buffer_refuses_hits_until_it_is_drained():
     buffer = holder(limit=100)
-    buffer.append(0, bytes(100))
-    for refused in (lambda: buffer.append(0, b"more"), buffer.check):
+    buffer.append([(0, bytes(100))])
+    for refused in (lambda: buffer.append([(0, b"more")]), buffer.check):
         with pytest.raises(BufferUnavailable, match="full"):
             refused()
     buffer.finish(0, buffer.take(0))
-    buffer.append(0, b"more")
+    buffer.append([(0, b"more")])
     assert buffer.check() == 1
 
 
@@ -89,7 +89,7 @@ def test_a_table_is_not_written_again_after_clickhouse_has_forgotten_the_token(s
     shard = project.pk % SHARDS
     buffer = holder(shard)
     (hit,) = hits_of(project, [line(datetime.now(UTC), "/", PAGEVIEW, vital("LCP", 900))])
-    buffer.append(project.pk, encode_hit(hit))
+    buffer.append([(project.pk, encode_hit(hit))])
 
     def fail_on_views(table, rows, token):
         if table is VIEWS:

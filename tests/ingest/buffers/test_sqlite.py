@@ -11,9 +11,9 @@ def path(tmp_path):
 
 def test_an_unfinished_batch_comes_again_unchanged(path):
     buffer = SqliteBuffer(path, 1 << 20)
-    buffer.append(1, b"a\x00,")
+    buffer.append([(1, b"a\x00,")])
     first = buffer.take(0)
-    buffer.append(1, b"b")
+    buffer.append([(1, b"b")])
     buffer.close()
 
     buffer = SqliteBuffer(path, 1 << 20)
@@ -30,7 +30,7 @@ def test_a_batch_is_bounded_in_bytes_and_keeps_the_order(path, monkeypatch):
     monkeypatch.setattr(sqlite, "BATCH_BYTES", 200_000)
     buffer, entries, taken = SqliteBuffer(path, 1 << 30), [b"%01000d" % number for number in range(1000)], []
     for entry in entries:
-        buffer.append(1, entry)
+        buffer.append([(1, entry)])
     while batch := buffer.take(0):
         assert sum(map(len, batch.entries)) <= 200_000
         taken += batch.entries
@@ -44,7 +44,7 @@ def test_a_full_buffer_refuses_hits_until_it_is_drained(path):
 
     def fill():
         for number in range(1000):
-            buffer.append(1, b"%0500d" % number)
+            buffer.append([(1, b"%0500d" % number)])
             accepted.append(b"%0500d" % number)
 
     with pytest.raises(BufferUnavailable, match="full"):
@@ -57,4 +57,4 @@ def test_a_full_buffer_refuses_hits_until_it_is_drained(path):
     assert buffer.set_aside_count() == 50
     buffer.finish(0, batch)
     assert buffer.check() == 0
-    buffer.append(1, b"again")
+    buffer.append([(1, b"again")])

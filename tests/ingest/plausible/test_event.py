@@ -12,8 +12,8 @@ PAGEVIEW = {"name": "pageview", "url": "https://example.com/pricing", "domain": 
 
 
 class ListBuffer(list):
-    def append(self, project, payload):
-        super().append(decode_hit(payload))
+    def append(self, hits):
+        self.extend(decode_hit(hit) for _, hit in hits)
 
 
 @pytest.fixture(autouse=True)

@@ -19,7 +19,7 @@ def arrive(store, buffer):
 
     def write(project, *lines):
         for hit in hits_of(project, lines, secret=b"one day's keys"):
-            buffer.append(hit.project, encode_hit(hit))
+            buffer.append([(hit.project, encode_hit(hit))])
             Writer(buffer).drain()
 
     return write

@@ -12,7 +12,7 @@ from tests.support.traffic import PAGEVIEW, custom, error, hits_of, line, total,
 
 def fill(buffer, hits):
     for hit in hits:
-        buffer.append(hit.project, encode_hit(hit))
+        buffer.append([(hit.project, encode_hit(hit))])
 
 
 def test_many_small_requests_make_one_part(store, buffer, project):
@@ -42,7 +42,7 @@ def test_hits_wait_in_the_buffer_while_clickhouse_is_away(store, buffer, project
 
 
 def test_an_unreadable_entry_costs_no_other(store, buffer, project):
-    buffer.append(project.pk, b"\xc1")
+    buffer.append([(project.pk, b"\xc1")])
     fill(buffer, hits_of(project, [line("10:00")]))
     Writer(buffer).drain()
     assert (buffer.check(), buffer.set_aside_count(), total(project, "pageviews")) == (0, 1, 1)
@@ -87,3 +87,12 @@ def test_an_idle_writer_reports_that_all_is_stored(store, buffer, db):
     assert freshness.complete_until() < before
     Writer(buffer).turn()
     assert freshness.complete_until() >= before
+
+
+def test_a_slice_goes_on_from_the_one_before(store, buffer, project, monkeypatch):
+    monkeypatch.setattr("ingest.writer.loop.SLICE_HITS", 1)
+    measured = [line("10:01", "/", vital("LCP", ms), view="a", seq=seq) for seq, ms in enumerate((100, 200), 1)]
+    strays = [line("10:02", "/", vital("INP", 50), view=None, who=1)] * 2
+    fill(buffer, hits_of(project, [line("10:00", view="a"), *measured, *strays, line("10:03", "/next")]))
+    Writer(buffer).drain()
+    assert total(project, "visits pageviews lcp_samples lcp_p75 inp_samples") == (1, 2, 1, 200, 2)

@@ -3,11 +3,12 @@
 import json
 import re
 import socket
+import struct
 from contextlib import ExitStack
 
 import pytest
 
-from raah.server.event_loop import WHOLE_ANSWER_BYTES
+from raah.server.bridge import WHOLE_ANSWER_BYTES
 from raah.server.launch import THREADS
 from tests.support.server import CHROME, Installation
 
@@ -34,6 +35,19 @@ def test_senders_that_stall_hold_up_no_beacon(raah, site):
             sender.sendall(b"POST /api/v1/ingest HTTP/1.1\r\nHost: x\r\nContent-Length: 100\r\n\r\n{")
         assert site.send().status_code == 202
         assert site.total("pageviews") == (1,)
+
+
+def test_senders_that_leave_before_their_answer_harm_no_other(raah, site):
+    body = page_view(site)
+    for path in (b"/api/v1/ingest", b"/api/v1/query"):
+        for missing in (0, 1) * 20:
+            with socket.create_connection(("127.0.0.1", raah.port)) as sender:
+                sender.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                head = b"POST %b HTTP/1.1\r\nHost: x\r\nContent-Length: %d\r\n\r\n" % (path, len(body) + missing)
+                sender.sendall(head + body)
+    assert site.send().status_code == 202
+    assert site.total("pageviews") == (1,)  # The others named no user agent.
+    assert "ERROR" not in raah.log.read_text()
 
 
 def test_a_body_of_unstated_length_is_read_up_to_the_limit(raah, site):
