@@ -107,12 +107,17 @@ class Error(BaseEvent, tag=6):
 Event = PageView | Custom | Engagement | Vital | Request | Blocking | Error
 
 
-class Hit(Struct, array_like=True, gc=False):
+class Head(Struct, array_like=True, gc=False):
+    """What places a hit among others. It is read in a fraction of the whole hit's time."""
+
     project: int  # the project's primary key
     time: int  # when the request came, in Unix ms
     zone: str  # the project's time zone at that moment
     visitor: int  # 64 bits of the day's keyed hash
     view: int  # 64 bits of a hash of the project and the sender's view id; 0 without one
+
+
+class Hit(Head):
     seq: int | None  # below 2**31; None if the sender gave none, and then no request is a repeat
     page: Page
     release: str
@@ -125,3 +130,4 @@ class Hit(Struct, array_like=True, gc=False):
 
 encode_hit = msgpack.Encoder().encode
 decode_hit = msgpack.Decoder(Hit).decode
+decode_head = msgpack.Decoder(Head).decode

@@ -1,7 +1,6 @@
 """Runs an import. What it stores stays hidden until the last of it is in, and an interrupted one starts again."""
 
-import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import chain, groupby
 from operator import attrgetter
@@ -13,12 +12,13 @@ from django.utils import timezone
 from ingest.hit import Hit, decode_hit
 from ingest.imports.formats import plausible, recognise
 from ingest.imports.formats.plausible_days import day_totals
-from ingest.imports.loading import fill, load
+from ingest.imports.loading import Closed, fill, load
 from ingest.imports.models import Import, Kind
 from ingest.imports.report import SEALED, TAKEN, UNFINISHED, WITHOUT_TOTALS, Report
 from ingest.imports.spool import Spool
 from ingest.imports.undoing import delete_stored
 from ingest.site import Site
+from ingest.writer.visits import SLICE_HITS
 from raah.days import date_of, day_at, unix_ms
 from raah.errors import RaahError
 from raah.jobs.models import Job
@@ -27,11 +27,7 @@ from raah.store import summaries, totals
 from raah.store.models import Origin, StoredDay
 from raah.store.totals import DayTotals
 
-log = logging.getLogger(__name__)
-
-BATCH_ROWS = 20_000
-# About two years, in ms: ClickHouse takes at most 100 months in one insert.
-_ERA_BITS = 36
+PROGRESS_SECONDS = 0.1
 
 
 def discard(job: Job) -> None:
@@ -49,11 +45,6 @@ def run_import(job: Job) -> None:
             delete_stored(record)
         _Run(job, record, spool).store()
     spool.remove()
-    try:
-        summaries.summarise(record.origin.project)
-    except Exception:
-        # The import stands: its days are read raw until the periodic job has summarised them.
-        log.exception("The days of the %s could not be summarised yet.", job)
 
 
 class _Run:
@@ -73,7 +64,7 @@ class _Run:
         if export:
             self._report = export.new_report()
             blocks = export.blocks(Site.of(project), lambda count: self._note_read(count, export.size), workers=1)
-            fill(self._spool, record.name, self._report.counted(blocks), self._report)
+            fill(self._spool, record.name, self._report.counted(blocks), self._report, record.kind)
         sealed = set(StoredDay.objects.filter(project=project, sealed=True).values_list("day", flat=True))
         self._taken = totals.days_with_actions(project.pk) | sealed
         if record.kind == Kind.PLAUSIBLE:
@@ -83,16 +74,13 @@ class _Run:
             load(record.origin, self._hits(closed, reason), self._finish)
 
     def _hits(self, closed: set[date], reason: str) -> Iterator[list[Hit]]:
-        for batch in self._batches():
-            hits = list(map(decode_hit, batch))
+        for entries, ended in self._slices():
+            hits: Iterable[Hit] = map(decode_hit, entries)
             if closed:
-                hits = list(self._on_open_days(hits, closed, reason))
-            if hits and hits[0].time >> _ERA_BITS != hits[-1].time >> _ERA_BITS:
-                yield from (list(era) for _, era in groupby(hits, lambda hit: hit.time >> _ERA_BITS))
-            else:
-                yield hits
+                hits = self._on_open_days(hits, closed, reason)
+            yield Closed(hits) if ended else list(hits)
 
-    def _on_open_days(self, hits: list[Hit], closed: set[date], reason: str) -> Iterator[Hit]:
+    def _on_open_days(self, hits: Iterable[Hit], closed: set[date], reason: str) -> Iterator[Hit]:
         for number, of_day in groupby(hits, lambda hit: day_at(hit.zone, hit.time).number):
             if date_of(number) in closed:
                 self._report.skip_day(date_of(number), reason, len(list(of_day)))
@@ -113,7 +101,7 @@ class _Run:
         # A day of totals takes no more events, so it must be over.
         first_open = date_of(day_at(self._project.timezone, unix_ms(timezone.now() - summaries.SETTLING)).number)
         has_events = "custom_events" in map(plausible.table_of, self._report.files)
-        figures = map(plausible.decode_figures, chain.from_iterable(self._batches()))
+        figures = map(plausible.decode_figures, chain.from_iterable(entries for entries, _ in self._slices()))
         for day, of_day in groupby(figures, attrgetter("day")):
             rows = list(of_day)
             reason = TAKEN if day in self._taken else UNFINISHED if day >= first_open else ""
@@ -122,20 +110,23 @@ class _Run:
             else:
                 self._report.skip_day(day, reason or WITHOUT_TOTALS, len(rows))
 
-    def _batches(self) -> Iterator[list[bytes]]:
+    def _slices(self) -> Iterator[tuple[list[bytes], bool]]:
         total = self._report.imported
         # Reading an upload was the first half of the work.
         done = head_start = total * self._uploaded
-        for batch in self._spool.batches(BATCH_ROWS):
-            self._job.advance(done, head_start + total)
-            yield batch
-            done += len(batch)
+        for entries, ended in self._spool.slices(SLICE_HITS):
+            self._advance(done, head_start + total)
+            yield entries, ended
+            done += len(entries)
 
     def _note_read(self, count: int, size: int) -> None:
         self._bytes_read += count
+        self._advance(self._bytes_read, 2 * size)
+
+    def _advance(self, done: int, total: int) -> None:
         if monotonic() >= self._progress_due:
-            self._progress_due = monotonic() + 0.5
-            self._job.advance(self._bytes_read, 2 * size)
+            self._progress_due = monotonic() + PROGRESS_SECONDS
+            self._job.advance(done, total)
 
     def _finish(self, days: set[date]) -> None:
         self._report.days, self._report.shared_days = sorted(days), sorted(days & self._taken)

@@ -1,6 +1,6 @@
 """Hands what was read to a job, and stores hits."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from datetime import date
@@ -11,7 +11,8 @@ from ingest.hit import Hit
 from ingest.imports.models import Import, Kind
 from ingest.imports.report import Report
 from ingest.imports.spool import Entry, Spool
-from ingest.writer.memory import ImportMemory
+from ingest.writer.memory import Draft, ImportMemory
+from ingest.writer.rows import Rows
 from ingest.writer.visits import Assignment
 from raah.errors import RaahError
 from raah.jobs.models import Job
@@ -19,6 +20,8 @@ from raah.projects.models import Project
 from raah.store import ledger
 from raah.store.ledger import DayKey
 from raah.store.models import Origin
+
+BATCH_HITS = 20_000
 
 
 def submit(
@@ -32,15 +35,15 @@ def submit(
     """Spools entries that come in any order, and leaves a job that stores them. `chunks` fills in the report."""
     spool = Spool()
     try:
-        report = fill(spool, name, chunks, report or Report())
+        report = fill(spool, name, chunks, report or Report(), kind)
         return enqueue(project, Import(name=name, digest=digest, kind=kind, report=report.stored()), spool)
     except BaseException:
         spool.remove()
         raise
 
 
-def fill(spool: Spool, name: str, chunks: Iterable[list[Entry]], report: Report) -> Report:
-    entries = spool.fill(chunks)
+def fill(spool: Spool, name: str, chunks: Iterable[list[Entry]], report: Report, kind: str) -> Report:
+    entries = spool.fill(chunks, of_hits=kind != Kind.PLAUSIBLE)
     if not entries:
         raise RaahError(f"{name} has no usable row.{report.why_empty()}")
     report.read = report.read or entries
@@ -55,22 +58,25 @@ def enqueue(project: Project, record: Import, spool: Spool, uploaded: bool = Fal
     return Job.objects.create(kind="import", project=project, arguments=arguments)
 
 
-def load(origin: Origin, batches: Iterable[list[Hit]], finish: Callable[[set[date]], object] = len) -> None:
-    """Stores hits that come in order of time, as the writer would have, and then shows them all at once.
+class Closed(list[Hit]):
+    """Hits whose visitors and views have no later ones, and so need not be remembered."""
 
-    `finish` is given their days, in the transaction that shows them.
+
+def load(origin: Origin, slices: Iterable[list[Hit]], finish: Callable[[set[date]], object] = len) -> None:
+    """Stores hits as the writer would have, and then shows them all at once.
+
+    Hits that share a visitor or a view must come in order of time. `finish` is given their days, in the transaction
+    that shows them.
     """
     days: set[DayKey] = set()
     # ClickHouse takes one batch while the next is assigned.
-    with closing(ImportMemory(origin.pk, origin.project_id)) as states, ThreadPoolExecutor(1) as inserter:
+    with closing(ImportMemory(origin.pk, origin.project_id)) as memory, ThreadPoolExecutor(1) as inserter:
         inserting: Future[None] | None = None
-        for number, hits in enumerate(batches):
-            assignment = Assignment(hits, states, number, origin.pk)
-            states.save(assignment.changed, number)
-            days |= assignment.rows.days()
+        for rows in _batches(origin, slices, memory):
+            days |= rows.days()
             if inserting:
                 inserting.result()
-            inserting = inserter.submit(assignment.rows.insert)
+            inserting = inserter.submit(rows.insert)
         if inserting:
             inserting.result()
     with transaction.atomic():
@@ -78,3 +84,18 @@ def load(origin: Origin, batches: Iterable[list[Hit]], finish: Callable[[set[dat
         ledger.outdate(days)
         Origin.objects.filter(pk=origin.pk).update(visible=True)
         finish({day for _, _, day in days})
+
+
+def _batches(origin: Origin, slices: Iterable[list[Hit]], memory: ImportMemory) -> Iterator[Rows]:
+    rows, count = Rows(origin.pk), 0
+    for number, hits in enumerate(slices):
+        draft = Draft(memory, number)
+        assignment = Assignment(hits, draft, rows)
+        if not isinstance(hits, Closed):
+            draft.change(assignment.changed)
+            memory.save(draft)
+        count += len(hits)
+        if count >= BATCH_HITS:
+            yield rows
+            rows, count = Rows(origin.pk), 0
+    yield rows

@@ -1,5 +1,6 @@
 """What came of an import, for the command and the page alike."""
 
+from bisect import insort
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from itertools import groupby
@@ -67,8 +68,8 @@ class Report(msgspec.Struct):
     def skip_day(self, day: date, reason: str, rows: int) -> None:
         _add(self.skipped, {reason: rows})
         days = self.skipped_days.setdefault(reason, [])
-        if day not in days[-1:]:
-            days.append(day)
+        if day not in days[-1:] and day not in days:
+            insort(days, day)
 
     def facts(self) -> list[tuple[str, str]]:
         return [

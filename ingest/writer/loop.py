@@ -6,21 +6,26 @@ ClickHouse ignores an insert whose token it has seen.
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
+from typing import TypeVar
 
 import msgspec
 
 from ingest.buffers import Batch, Buffer
-from ingest.hit import Hit, decode_hit, encode_hit
-from ingest.writer.memory import LiveMemory
-from ingest.writer.visits import MISTAKES, Assignment
+from ingest.hit import Head, decode_head, decode_hit, encode_hit
+from ingest.writer.memory import Draft, LiveMemory
+from ingest.writer.rows import Rows
+from ingest.writer.visits import MISTAKES, SLICE_HITS, Assignment, keys_of
 from raah.days import date_of, day_at
 from raah.store import freshness, ledger
 from raah.store.ledger import DayKey
 from raah.store.table import RowsRefused
 
 log = logging.getLogger(__name__)
+
+H = TypeVar("H", bound=Head)
 
 PAUSE_SECONDS = 0.5
 # The memory is loaded anew this often, which clears its filter of expired keys.
@@ -54,25 +59,28 @@ class Writer:
             if not batch.full:
                 break
 
-    def _store(self, batch: Batch) -> list[Hit]:
-        memory, (hits, unreadable) = self._loaded_memory(), _decode(batch.entries)
+    def _store(self, batch: Batch) -> list[Head]:
+        memory, (heads, _) = self._loaded_memory(), _decode(decode_head, batch.entries)
+        draft = Draft(memory, batch.number)
+        draft.fetch(keys_of(heads))
         saved: dict[int, bytes] = {}
         try:
-            assignment = Assignment(hits, memory, batch.number)
-            days = assignment.rows.days()
+            rows, unusable = _assign(batch.entries, draft)
+            days = rows.days()
             ledger.open_days(days - self._open_days)
             self._open_days |= days
             try:
-                for table, rows in assignment.rows.by_table.items():
-                    batch.once(table.name, partial(table.insert, rows, batch.token))
+                for table, text in rows.by_table.items():
+                    batch.once(table.name, partial(table.insert, text, batch.token))
             finally:
-                ledger.outdate(_finished(days, hits))
-            saved = memory.save(assignment.changed, batch.number, batch.token)
+                ledger.outdate(_finished(days, heads))
+            memory.save(draft, batch.token)
+            saved = draft.changed
         except (RowsRefused, *MISTAKES) as error:
             log.exception("A batch of %d requests cannot be stored, and is set aside.", len(batch.entries))
             self._buffer.set_aside(batch.entries, repr(error)[:500])
         else:
-            if unusable := unreadable + list(map(encode_hit, assignment.failed)):
+            if unusable:
                 log.error("%d buffered requests cannot be used, and are set aside.", len(unusable))
                 self._buffer.set_aside(unusable, "unusable")
         try:
@@ -81,7 +89,7 @@ class Writer:
             self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
             raise
         memory.commit(saved)
-        return hits
+        return heads
 
     def _loaded_memory(self) -> LiveMemory:
         if self._memory is None or time.monotonic() > self._memory_expires:
@@ -97,17 +105,28 @@ class Writer:
             freshness.note_complete(self._shard, until)
 
 
-def _decode(entries: list[bytes]) -> tuple[list[Hit], list[bytes]]:
-    hits, unreadable = [], []
+def _assign(entries: list[bytes], draft: Draft) -> tuple[Rows, list[bytes]]:
+    """The entries' rows, and the entries that cannot be used."""
+    rows, unusable = Rows(origin=0), []
+    for start in range(0, len(entries), SLICE_HITS):
+        hits, unreadable = _decode(decode_hit, entries[start : start + SLICE_HITS])
+        assignment = Assignment(hits, draft, rows)
+        draft.change(assignment.changed)
+        unusable += [*unreadable, *map(encode_hit, assignment.failed)]
+    return rows, unusable
+
+
+def _decode(decode: Callable[[bytes], H], entries: list[bytes]) -> tuple[list[H], list[bytes]]:
+    decoded, unreadable = [], []
     for entry in entries:
         try:
-            hits.append(decode_hit(entry))
+            decoded.append(decode(entry))
         except msgspec.DecodeError:
             unreadable.append(entry)
-    return hits, unreadable
+    return decoded, unreadable
 
 
-def _finished(days: set[DayKey], hits: list[Hit]) -> list[DayKey]:
+def _finished(days: set[DayKey], hits: list[Head]) -> list[DayKey]:
     """The days that are over, and so may have a summary."""
     now = time.time_ns() // 1_000_000
     today = {project: date_of(day_at(zone, now).number) for project, zone in {(h.project, h.zone) for h in hits}}

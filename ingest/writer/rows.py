@@ -4,6 +4,7 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import Any
 
+from msgspec import Raw, json
 from msgspec.structs import astuple
 
 from ingest.hit import Blocking, Custom, Error, Page, Request
@@ -19,6 +20,7 @@ Row = tuple[Any, ...]
 _TABLES = {Request: REQUESTS, Blocking: BLOCKING, Error: ERRORS}
 _PAGE_VIEW: Row = ("", {}, 0, "")
 _NOT_MEASURED: Row = (None, "", {})
+_encode_rows = json.Encoder().encode_lines
 
 
 @lru_cache(maxsize=1024)
@@ -30,9 +32,16 @@ class Rows:
     """One batch's rows."""
 
     def __init__(self, origin: int) -> None:
-        self._origin = origin
-        self.by_table: dict[Table, list[Row]] = defaultdict(list)
+        self.origin = origin
+        self.by_table: dict[Table, list[Any]] = defaultdict(list)  # runs of rows, as Table.insert would encode them
+        self._loose: dict[Table, list[Row]] = defaultdict(list)
         self._days: set[tuple[int, Table, int]] = set()
+
+    def pack(self) -> None:
+        """Call after adding rows. As text they take a fraction of the memory."""
+        for table, rows in self._loose.items():
+            self.by_table[table].append(Raw(_encode_rows(rows)[:-1]))
+        self._loose.clear()
 
     def insert(self) -> None:
         for table, rows in self.by_table.items():
@@ -45,9 +54,9 @@ class Rows:
         self, project: int, at: Anchor, visit: Visit, prolongs: int, bounce: int, event: Custom | None
     ) -> None:
         self._days.add((project, ACTIONS, at.day))
-        self.by_table[ACTIONS].append(
+        self._loose[ACTIONS].append(
             (
-                *(project, self._origin, _day_text(at.day), at.time, at.visit, at.number, *at.page, at.release),
+                *(project, self.origin, _day_text(at.day), at.time, at.visit, at.number, *at.page, at.release),
                 *visit.traits,
                 *(visit.actions, visit.actions == 1, event is not None, at.time - visit.start, prolongs, bounce),
                 *visit.entry,
@@ -79,6 +88,6 @@ class Rows:
         self, table: Table, project: int, day: int, time: int, at: Anchor, page: Page, release: str, rest: Row
     ) -> None:
         self._days.add((project, table, day))
-        self.by_table[table].append(
-            (project, self._origin, _day_text(day), time, at.visit, at.number, *page, release, *rest)
+        self._loose[table].append(
+            (project, self.origin, _day_text(day), time, at.visit, at.number, *page, release, *rest)
         )

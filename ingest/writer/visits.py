@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import cast
 
-from ingest.hit import Custom, Device, Engagement, Event, Hit, PageView, Place, Source, Vital
-from ingest.writer.memory import Memory
+from ingest.hit import Custom, Device, Engagement, Event, Head, Hit, PageView, Place, Source, Vital
+from ingest.writer.memory import Draft
 from ingest.writer.rows import Rows
 from ingest.writer.states import Anchor, Reading, State, Traits, View, Visit, Visitor
 from raah.days import day_at
@@ -20,6 +20,8 @@ IDLE_MS = 30 * 60_000
 VIEW_LIFE_MS = 24 * 3_600_000
 # An event without a view finds its page among this many that its visitor saw last.
 REMEMBERED_PAGES = 256
+# So many hits, with their rows and states, stay in the processor's cache. Ten times as many take twice as long each.
+SLICE_HITS = 1000
 
 _LAST_VISIT = (1 << VISIT_NUMBER_BITS) - 1
 _VISITOR_BITS = (1 << 64) - 1 - _LAST_VISIT
@@ -28,24 +30,25 @@ _age = attrgetter("age")
 
 
 class Assignment:
-    """One batch of hits, made into rows and changed states."""
+    """One slice of a batch's hits, made into rows and changed states."""
 
-    def __init__(self, hits: Sequence[Hit], memory: Memory, batch: int, origin: int = 0) -> None:
-        self.rows, self._batch = Rows(origin), batch
+    def __init__(self, hits: Sequence[Hit], draft: Draft, rows: Rows) -> None:
+        self._rows, self._numbers = rows, draft.numbers
         self.changed: dict[int, State] = {}
-        self._states = _recall(hits, memory, batch)
+        self._states = _recall(hits, draft)
         self._measured: dict[int, View] = {}
         self.failed: list[Hit] = []
         for hit in hits:
             try:
                 self._take(hit)
             except MISTAKES:
-                if origin:  # An import is whole or absent.
+                if rows.origin:  # An import is whole or absent.
                     raise
                 log.exception("A request cannot be assigned to a visit.")
                 self.failed.append(hit)
         for view in self._measured.values():
             self._write_view(view)
+        rows.pack()
 
     def _take(self, hit: Hit) -> None:
         key, view = hit.view, self._view(hit.view, hit)
@@ -68,7 +71,7 @@ class Assignment:
                 time = hit.time - event.age
                 day = day_at(hit.zone, time).number
                 at = (view and view.anchor) or _stray(hit, time, 0)
-                self.rows.add_event(hit.project, day, time, at, hit.page, hit.release, self._traits(at), event)  # type: ignore[arg-type]
+                self._rows.add_event(hit.project, day, time, at, hit.page, hit.release, self._traits(at), event)  # type: ignore[arg-type]
 
     def _view(self, key: int, hit: Hit) -> View | None:
         view = self._states.get(key)
@@ -76,7 +79,7 @@ class Assignment:
 
     def _stray_key(self, hit: Hit) -> int:
         """For measurements with no view at all. Two requests of the same instant must not replace each other's row."""
-        return _derived_key(hit.visitor + hit.time, (self._batch << 32) + len(self._measured))
+        return _derived_key(hit.visitor + hit.time, next(self._numbers))
 
     def _latest_view(self, hit: Hit, key: int, view: View | None) -> tuple[int, View | None]:
         visitor = self._states.get(hit.visitor & _VISITOR_BITS)
@@ -140,7 +143,7 @@ class Assignment:
         visit.last += prolongs
         visit.actions += 1
         was_bounce, visit.bounced = visit.bounced, visit.actions == 1 and event is None
-        self.rows.add_action(hit.project, at, visit, prolongs, visit.bounced - was_bounce, event)
+        self._rows.add_action(hit.project, at, visit, prolongs, visit.bounced - was_bounce, event)
 
     def _measure(self, hit: Hit, event: Vital | Engagement, key: int, view: View) -> View:
         view.anchor = view.anchor or _stray(hit, hit.time - event.age, key)
@@ -161,7 +164,7 @@ class Assignment:
     def _write_view(self, view: View) -> None:
         at = cast(Anchor, view.anchor)
         view.version += 1
-        self.rows.add_view(view, at, self._traits(at))
+        self._rows.add_view(view, at, self._traits(at))
 
     def _visit(self, visit_id: int) -> tuple[Visitor | None, Visit | None]:
         visitor = self._states.get(visit_id & _VISITOR_BITS)
@@ -177,11 +180,14 @@ class Assignment:
         self._states[key] = self.changed[key] = state
 
 
-def _recall(hits: Sequence[Hit], memory: Memory, batch: int) -> dict[int, State]:
+def keys_of(hits: Sequence[Head]) -> set[int]:
+    """Of their own visitors and views."""
+    return {hit.visitor & _VISITOR_BITS for hit in hits} | {hit.view for hit in hits if hit.view}
+
+
+def _recall(hits: Sequence[Hit], draft: Draft) -> dict[int, State]:
     """The hits' visitors and views, the views that events without one may join, and the visitors of all those views."""
-    states = memory.recall(
-        {hit.visitor & _VISITOR_BITS for hit in hits} | {hit.view for hit in hits if hit.view}, batch
-    )
+    states = draft.recall(keys_of(hits))
     joinable = {
         visitor.latest_views[hit.page.page]
         for hit in hits
@@ -189,9 +195,9 @@ def _recall(hits: Sequence[Hit], memory: Memory, batch: int) -> dict[int, State]
         and type(visitor := states.get(hit.visitor & _VISITOR_BITS)) is Visitor
         and hit.page.page in visitor.latest_views
     }
-    states |= memory.recall(joinable - states.keys(), batch)
+    states |= draft.recall(joinable - states.keys())
     owners = {view.anchor.visit & _VISITOR_BITS for view in states.values() if type(view) is View and view.anchor}
-    return states | memory.recall(owners - states.keys() - {0}, batch)
+    return states | draft.recall(owners - states.keys() - {0})
 
 
 def _in_order(events: list[Event]) -> list[Event]:

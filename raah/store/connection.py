@@ -129,6 +129,7 @@ def _work() -> Pool:
         mutations_sync=2,
         select_sequential_consistency=1,
         input_format_parallel_parsing=0,
+        max_partitions_per_insert_block=0,  # A sparse import may span many years.
     )
 
 

@@ -8,12 +8,12 @@ from contextlib import closing
 import psutil
 
 from ingest.imports.blocks import WORKERS
-from ingest.imports.job import BATCH_ROWS
+from ingest.imports.loading import BATCH_HITS
 from tests.support.exports import session, umami_csv, umami_row
 from tests.support.server import Installation, eventually
 from tests.support.traffic import CHROME, address, line
 
-ROWS = 70_000
+ROWS = 90_000
 
 
 def start_import(raah, path, site):
@@ -44,7 +44,7 @@ def test_kills_while_reading_and_storing_then_imports_beside_a_server(tmp_path, 
 
     with start_import(raah, export, site) as storing:
         # The first batch is in once the third has begun.
-        eventually(lambda: ask(raah, f"SELECT count(*) FROM jobs_job WHERE done >= {2 * BATCH_ROWS}"), 120)
+        eventually(lambda: ask(raah, f"SELECT count(*) FROM jobs_job WHERE done >= {2 * BATCH_HITS}"), 120)
         storing.kill()
     assert storing.returncode == -signal.SIGKILL
     assert ask(raah, "SELECT count(*) FROM store_origin WHERE visible") == 0

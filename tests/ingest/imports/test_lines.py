@@ -1,29 +1,33 @@
 import gzip
 import json
 import os
-from datetime import UTC, datetime
+import sqlite3
+from contextlib import closing
+from datetime import UTC, datetime, timedelta
+from random import Random
 
 import pytest
 
-from ingest.imports import job, tasks
+from ingest.imports import job, loading, tasks
 from ingest.imports.formats import lines
 from ingest.imports.loading import submit
 from ingest.imports.models import Import
 from ingest.imports.spool import Spool, entry_of, work_folder
 from ingest.pipeline import MAX_LINE_BYTES
+from ingest.writer import memory
 from raah.errors import RaahError
 from raah.jobs import runner
-from raah.store.connection import select
+from raah.store.connection import execute, select
 from raah.store.models import StoredDay
 from raah.store.table import Table
 from tests.support.exports import run_import
-from tests.support.traffic import PAGEVIEW, hits_of, line, load, total
+from tests.support.traffic import PAGEVIEW, by, custom, error, hits_of, line, load, total, vital
 
 pytestmark = pytest.mark.usefixtures("store")
 
 
 def test_any_order_gives_the_same_visits(project, write_lines, monkeypatch):
-    monkeypatch.setattr(job, "BATCH_ROWS", 2)
+    monkeypatch.setattr(job, "SLICE_HITS", 2)
     run_import(project, write_lines([line("10:20"), line("12:00"), line("10:00"), line("10:40")], "events.log"))
     assert total(project, "visitors visits pageviews visit_duration") == (1, 2, 4, 1200)
 
@@ -77,13 +81,13 @@ def test_adding_to_a_day_warns_and_a_sealed_day_takes_nothing(project, write_lin
     assert total(project, "visitors") == 2
 
 
-def test_no_insert_spans_more_months_than_clickhouse_takes(project, write_lines, monkeypatch):
-    inserts = []
-    # Not really stored: so many partitions would slow every later test that deletes.
-    monkeypatch.setattr(Table, "insert", lambda table, rows: inserts.append(len(rows)))
-    months = [datetime(year, month, 1, tzinfo=UTC) for year in range(2016, 2025) for month in range(1, 13)]
-    run_import(project, write_lines(map(line, months)))
-    assert (sum(inserts), max(inserts) <= 100) == (108, True)
+def test_an_insert_may_span_any_number_of_months():
+    # A table of its own: so many partitions would slow every later test that deletes.
+    table = Table("sparse", {"day": "Date"}, order_by="day")
+    execute(table.create_statement())
+    table.insert([(f"{year}-{month:02}-01",) for year in range(2016, 2025) for month in range(1, 13)])
+    assert select("SELECT count() FROM sparse") == [(108,)]
+    execute("DROP TABLE sparse")
 
 
 def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):
@@ -95,7 +99,8 @@ def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):
             raise RaahError("The disk is full.")
         insert(*arguments)
 
-    monkeypatch.setattr(job, "BATCH_ROWS", 1)
+    monkeypatch.setattr(job, "SLICE_HITS", 1)
+    monkeypatch.setattr(loading, "BATCH_HITS", 1)
     monkeypatch.setattr(Table, "insert", insert_twice)
     files = set(work_folder().iterdir())
     with pytest.raises(RaahError, match="disk is full"):
@@ -104,10 +109,35 @@ def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):
     assert (Import.objects.exists(), set(work_folder().iterdir())) == (False, files)
 
 
-def test_an_import_stands_if_only_its_summaries_fail(project, write_lines, monkeypatch):
-    monkeypatch.setattr(job.summaries, "summarise", lambda project: 1 / 0)
-    assert "Rows imported: 1" in run_import(project, write_lines([line("10:00")]))
-    assert total(project, "pageviews") == 1
+def test_a_spool_of_the_first_release_is_stored(project):
+    entries = list(map(entry_of, hits_of(project, [line("10:20"), line("10:00", who=1), line("10:00")])))
+    path = Spool(submit(project, "lines", "", [entries]).arguments["spool"]).path
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("ALTER TABLE hits DROP grp; ALTER TABLE hits DROP view")
+    runner.run_waiting()
+    assert total(project, "visits pageviews visit_duration") == (2, 3, 600)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_groups_and_slices_give_the_rows_of_one_run_in_order_of_time(make_project, monkeypatch, seed):
+    """Few visitors and views, so that views change hands, cross midnight and come again."""
+    random, start = Random(seed), datetime(2026, 3, 10, 20, tzinfo=UTC)
+    events = [PAGEVIEW, PAGEVIEW, custom("Buy"), vital("LCP", 900), error("boom")]
+    lines = []
+    for minute in random.sample(range(400), 250):
+        who = int(40 ** random.random())
+        view = random.choice([None, f"own{who}", f"own{who}-{minute // 60}", f"shared{random.randrange(200)}"])
+        fields = {"who": who, "view": view, "seq": random.randrange(6), "referrer": f"https://{minute}.example/"}
+        lines.append(line(start + timedelta(minutes=minute), f"/{minute % 3}", *random.sample(events, 2), **fields))
+    whole, sliced = make_project(), make_project()
+    load(whole, lines)
+    monkeypatch.setattr(job, "SLICE_HITS", 4)
+    monkeypatch.setattr(memory, "GENERATION_BYTES", 20_000)
+    submit(sliced, "lines", "", [list(map(entry_of, hits_of(sliced, lines)))])
+    runner.run_waiting()
+    asked = ("source page", "visitors visits pageviews events errors lcp_samples")
+    assert by(sliced, *asked, limit=1000) == by(whole, *asked, limit=1000)
+    assert total(sliced, "bounce_rate visit_duration") == total(whole, "bounce_rate visit_duration")
 
 
 def test_only_abandoned_work_files_are_removed(project, write_lines):

@@ -2,6 +2,7 @@ import pytest
 
 from ingest.imports.models import Import
 from raah.errors import RaahError
+from raah.store import summaries
 from raah.store.connection import select
 from raah.store.models import StoredDay
 from tests.support.exports import run_import
@@ -19,6 +20,7 @@ def stored_rows(project):
 def test_undoing_leaves_nothing_and_frees_the_file(project, request, export, pageviews):
     path = request.getfixturevalue(export)
     run_import(project, path)
+    summaries.summarise(project)
     assert stored_rows(project)
     assert "is undone" in run_import(project, path, "--undo")
     assert (total(project, "pageviews"), stored_rows(project)) == (0, 0)
@@ -45,6 +47,7 @@ def test_other_imports_stay(project, umami_zip, plausible_zip):
 def test_days_that_kept_only_their_totals_go_unless_they_are_mixed(project, umami_zip, write_lines):
     run_import(project, umami_zip)
     run_import(project, write_lines([line("12:00")]))
+    summaries.summarise(project)
     StoredDay.objects.update(sealed=True)
     assert f"Its figures stay in {DAY}," in run_import(project, umami_zip, "--undo")
     assert by(project, "time:day hostname") == {(f"{DAY}", "example.com"): 4}
