@@ -18,7 +18,9 @@ S = TypeVar("S", bound=msgspec.Struct)
 _BACKSLASH = ord("\\")
 _EVENT_TYPES = {event.__struct_config__.tag: event for event in get_args(wire.Event)}
 # Escaped backslashes and whole surrogate pairs are matched only to be stepped over.
-_BAD_ESCAPE = re.compile(r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})|(\\u0000|\0)", re.IGNORECASE)
+_BAD_ESCAPE = re.compile(
+    r"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f][0-9a-f]{2})|(\\u0000)|(\\u)(?![0-9a-f]{4})", re.IGNORECASE
+)
 _MAX_ENTRIES = 100  # of a mapping that needs repair; above every limit on props and parts
 
 
@@ -56,7 +58,7 @@ def check_event_count(events: list[Any]) -> None:
 
 def load_leniently(data: bytes) -> object:
     """JSON as browsers write it: text is repaired, a whole number is an int, and one with no finite value is None."""
-    text = _BAD_ESCAPE.sub(_repair_escape, data.decode("utf-8-sig", "replace"))
+    text = _BAD_ESCAPE.sub(_repair_escape, data.decode("utf-8-sig", "replace").replace("\0", ""))
     try:
         return json.loads(text, parse_float=_number, parse_int=_integer, parse_constant=_number, strict=False)
     except json.JSONDecodeError as error:
@@ -66,7 +68,8 @@ def load_leniently(data: bytes) -> object:
 
 
 def _repair_escape(match: re.Match[str]) -> str:
-    return "\ufffd" if match[1] else "" if match[2] else match[0]
+    # Half an escape stays wrong: with a NUL after it removed, what follows could complete it.
+    return "\ufffd" if match[1] else "" if match[2] else "\\?" if match[3] else match[0]
 
 
 def _integer(text: str) -> float | None:

@@ -1,14 +1,16 @@
 import json
 import math
 import pickle
+from contextlib import suppress
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from ingest import hit, wire
 from ingest.decoding import Decoder, load_leniently
 from ingest.pipeline import LineReader
+from ingest.refusals import InvalidBody
 from raah.errors import RaahError
 from tests.support.intake import event_of, hit_of, line_bytes, read, reader
 from tests.support.traffic import PAGEVIEW
@@ -240,3 +242,11 @@ def test_no_field_keeps_an_email_address(address):
     assert "ann" not in text
     assert "example.org" not in text
     assert stored.page.page == "/u/[email]#/[email]"
+
+
+@given(st.lists(st.sampled_from(["\\", "\\u", "u", "\0", "\\u0000", "0000", "00", "d800", "d8", "dc00"]), max_size=6))
+@example(["\\u", "\0", "d800"])
+@example(["\\u", "\\u0000", "0000"])
+def test_taking_out_a_nul_makes_no_other_bad_character(pieces):
+    with suppress(InvalidBody):
+        assert b"\0" not in load_leniently(f'"{"".join(pieces)}"'.encode()).encode()

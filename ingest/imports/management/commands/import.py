@@ -2,7 +2,6 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management.base import BaseCommand
 from tqdm import tqdm
 
 from ingest.imports.blocks import WORKERS
@@ -17,16 +16,16 @@ from raah.errors import RaahError
 from raah.jobs.following import follow
 from raah.jobs.models import Job
 from raah.management.arguments import find_project
+from raah.management.base import RaahCommand, add_project
 from raah.projects.models import Project
 
 
-class Command(BaseCommand):
+class Command(RaahCommand):
     help = "Load event lines, or an export of Plausible or Umami, into a project."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="plain, gzipped, a zip or a folder")
-        parser.add_argument("--project", required=True, metavar="ID")
+        parser.add_argument("file", type=Path, metavar="FILE", help="the file: plain, gzipped, a zip or a folder")
+        add_project(parser)
         parser.add_argument("--undo", action="store_true", help="remove what this file's import added")
 
     def handle(self, *args: Any, file: Path, project: str, undo: bool, **options: Any) -> None:
