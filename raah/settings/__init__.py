@@ -94,6 +94,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     *ACCOUNT_MIDDLEWARE,
+    "dashboards.navigation.carry_through_redirects",
 ]
 ROOT_URLCONF = "raah.urls"
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
