@@ -33,7 +33,7 @@ def run(query: Query) -> Result:
 
 
 def _nothing(query: Query) -> tuple[int | None, ...]:
-    return tuple(0 if metrics.find(name).shape == "count" else None for name in query.metrics)
+    return tuple(metrics.find(name).without_data for name in query.metrics)
 
 
 def _order(query: Query) -> list[tuple[int, bool]]:

@@ -13,8 +13,8 @@ from raah.stats.parse import parse_filter
 from raah.stats.query import Filter, InvalidQuery, Period, Result, Row
 from raah.stats.scope import Scope, shown
 from raah.stats.sequences import ORDER, matching_actions, sealed_days
-from raah.store.measures import MEASURES
-from raah.store.tables import REQUESTS, VISIT_COLUMNS
+from raah.store.measures import FAILED
+from raah.store.tables import VISIT_COLUMNS
 
 MIN_STEPS, MAX_STEPS = 2, 8
 VISIT_DIMENSIONS = (*VISIT_COLUMNS, "exit_page")
@@ -78,12 +78,10 @@ def experience(query: FunnelQuery, entered: int) -> list[Row]:
             FROM {matching_actions(scope, query.filters, query.steps)} AND {sample} GROUP BY visit
         ) ARRAY JOIN [{stops}] AS stop WHERE stop.2 != {_NEVER}"""
     vitals, no_vitals = ", ".join(COMPARED_VITALS), ", ".join("NULL" for _ in COMPARED_VITALS)
-    failures = MEASURES[REQUESTS]["failures"].sql
     met = f"""
         SELECT visit, view, {vitals}, false AS failure, false AS error
         FROM {scope.rows(VITAL_FAMILIES["lcp"])} AND {sample}
-        UNION ALL SELECT visit, view, {no_vitals}, true, false FROM {scope.rows(NETWORK)} AND {sample}
-            AND {failures.removeprefix("countIf")}
+        UNION ALL SELECT visit, view, {no_vitals}, true, false FROM {scope.rows(NETWORK)} AND {sample} AND {FAILED}
         UNION ALL SELECT visit, view, {no_vitals}, false, true FROM {scope.rows(FAULTS)} AND {sample}"""
     figures = {
         "visits": "uniqExact(visit)",

@@ -26,6 +26,10 @@ class Metric:
     factor: float = 1  # a ratio's multiplier, or a percentile's level from 0 to 1
     lower_is_better: bool = False
 
+    @property
+    def without_data(self) -> int | None:
+        return 0 if self.shape == "count" else None
+
 
 def _count(name: str, label: str, description: str, family: Family, measure: str = "", bad: bool = False) -> Metric:
     return Metric(name, label, description, "count", family, "count", (measure or name,), name, lower_is_better=bad)

@@ -82,17 +82,14 @@ def _bind(name: str, values: list[int], parameters: dict[str, Any]) -> str:
 
 
 def _statement(lists: dict[str, str]) -> str:
-    types = {name: MEASURES[table][name].type for table, names in _MEASURES.items() for name in names}
+    measures = {name: MEASURES[table][name] for table, names in _MEASURES.items() for name in names}
     scope = "project IN {projects:Array(UInt32)} AND day >= {first:Date}"
     reads = []
     for table, names in _MEASURES.items():
-        summarised, raw = (
-            ", ".join(
-                f"{value(name) if name in names else f'defaultValueOfTypeName({kind!r})'} AS m_{name}"
-                for name, kind in types.items()
-            )
-            for value in (str, lambda name, table=table: MEASURES[table][name].sql)
+        summarised = ", ".join(
+            f"{name if name in names else one.nothing} AS m_{name}" for name, one in measures.items()
         )
+        raw = ", ".join(f"{one.sql if name in names else one.nothing} AS m_{name}" for name, one in measures.items())
         builds, raw_days = lists[f"{table.name}_builds"], lists[f"{table.name}_raw"]
         reads += [
             f"SELECT project, day, {summarised} FROM {SUMMARY_TABLES[table].name} "

@@ -39,7 +39,7 @@ def sliding(query: Query, window: timedelta, overlap: int) -> dict[datetime, Row
     scope, parts = _WindowScope(query, step_ms, overlap), parts_of(query)
     reads = Plan(scope, parts).reads
     found = {row[0]: row[1:] for row in scope.fetch(statement(query, parts, reads, True))} if reads else {}
-    nothing = [0 if metrics.find(name).shape == "count" else None for name in query.metrics]
+    nothing = [metrics.find(name).without_data for name in query.metrics]
     return {
         ends[number]: dict(zip(query.metrics, found.get(number, nothing), strict=True))
         for number in reversed(range(count))

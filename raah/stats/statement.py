@@ -7,7 +7,7 @@ from raah.stats.families import ENTRIES, TRAFFIC, Family
 from raah.stats.metrics import Metric
 from raah.stats.planner import Part, Read
 from raah.stats.query import Match, Query
-from raah.store.measures import MEASURES, SKETCH
+from raah.store.measures import MEASURES, SKETCH, Measure
 
 # The visits among which conversions are counted
 _CHANCES = "m_chances"
@@ -28,11 +28,11 @@ def parts_of(query: Query) -> list[Part]:
 
 def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_rows: bool) -> str:
     """Selects the query's dimensions, then its metrics, unsorted."""
-    types = {alias: MEASURES[part.family.table][name].type for part in parts for alias, name in part.measures.items()}
+    measures = {alias: MEASURES[part.family.table][name] for part in parts for alias, name in part.measures.items()}
     keys = _keys(query, query.dimensions)
     gaps = _gaps(reads)
     formulas = [_unless_unknown(query, metrics.find(name), gaps) for name in query.metrics]
-    measured = " UNION ALL ".join(_select(query, read, types, gaps) for read in reads)
+    measured = " UNION ALL ".join(_select(query, read, measures, gaps) for read in reads)
     sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({measured})"
     if keys:
         sql += f" GROUP BY {', '.join(keys)}"
@@ -81,11 +81,9 @@ def _gaps(reads: list[Read]) -> list[str]:
     return sorted({alias for read in reads for alias in read.gaps})
 
 
-def _select(query: Query, read: Read, types: dict[str, str], gaps: list[str]) -> str:
+def _select(query: Query, read: Read, measures: dict[str, Measure], gaps: list[str]) -> str:
     keys = [f"{read.keys.get(name, repr(''))} AS k{index}" for index, name in enumerate(query.dimensions)]
-    values = [
-        f"{read.values.get(alias) or f'defaultValueOfTypeName({kind!r})'} AS {alias}" for alias, kind in types.items()
-    ]
+    values = [f"{read.values.get(alias, measure.nothing)} AS {alias}" for alias, measure in measures.items()]
     values += [f"toBool({read.gaps.get(alias, 'false')}) AS {alias}_gap" for alias in gaps]
     sql = f"SELECT {', '.join(keys + values)} FROM {read.source}{' AND entry' * read.entries_suffice}"
     groups = _keys(query, read.keys) + ["day"] * read.by_day

@@ -11,13 +11,14 @@ from raah.stats.families import FAULTS, NETWORK, TRAFFIC, VITAL_FAMILIES, Family
 from raah.stats.query import Filter, Period, Query, Row
 from raah.stats.rows import instant, newest_first, raw_days
 from raah.stats.scope import Scope, shown
-from raah.store.tables import ACTIONS, ERRORS, VIEWS, VISIT_COLUMNS, VITALS
+from raah.store.measures import FAILED, REFUSED
+from raah.store.tables import ACTIONS, ERRORS, VIEWS, VISIT_COLUMNS, VISIT_FACTS, VITALS
 
 # A page reports for up to a day after its view, so that a visit's last rows can be dated this much later.
 LATE = timedelta(days=2)
 
 _VITALS_BY_FAMILY = {family: name for name, family in VITAL_FAMILIES.items()}
-_OUTCOMES = {"error_rate": "(failed OR status = 0 OR status >= 500)", "client_error_rate": "status BETWEEN 400 AND 499"}
+_OUTCOMES = {"error_rate": FAILED, "client_error_rate": REFUSED}
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _add_figures(scope: Scope, rows: dict[int, Row]) -> None:
             "pageviews": "countIf(NOT custom)",
             "events": "countIf(custom)",
             "duration": "sum(prolongs) / 1000",
-            "exit_page": "argMax(page, (time, position))",
+            "exit_page": VISIT_FACTS["exit_page"],
         },
         VIEWS: {vital: f"max({vital})" for vital in VITALS},
         ERRORS: {"errors": "sum(occurrences)"},

@@ -18,6 +18,11 @@ class Measure:
     # A cheaper way to the same figure where every visit is either wholly selected or not at all.
     of_whole_visits: str = ""
 
+    @property
+    def nothing(self) -> str:
+        """What stands for it in a part of a union that does not measure it."""
+        return f"defaultValueOfTypeName({self.type!r})"
+
     def way(self, whole_visits: bool) -> str:
         return (whole_visits and self.of_whole_visits) or self.sql
 
@@ -57,7 +62,8 @@ def _timing(name: str, column: str) -> dict[str, Measure]:
 
 
 _VIEWS_WITH_ROWS = Measure("uniqExactIf(visit + bitShiftLeft(view, 32), visit != 0)", distinct=True)
-_FAILED = "failed OR status = 0 OR status >= 500"
+FAILED = "(failed OR status = 0 OR status >= 500)"
+REFUSED = "status BETWEEN 400 AND 499"
 
 MEASURES: dict[Table, dict[str, Measure]] = {
     ACTIONS: {
@@ -82,8 +88,8 @@ MEASURES: dict[Table, dict[str, Measure]] = {
     REQUESTS: {
         **_timing("duration", "duration"),
         "judged": Measure("countIf(failed OR status IS NOT NULL)"),
-        "failures": Measure(f"countIf({_FAILED})"),
-        "client_failures": Measure("countIf(status BETWEEN 400 AND 499)"),
+        "failures": Measure(f"countIf({FAILED})"),
+        "client_failures": Measure(f"countIf({REFUSED})"),
         "size_samples": Measure("count(size)"),
         "size_total": _total("size", "UInt64"),
         "request_views": _VIEWS_WITH_ROWS,

@@ -1,5 +1,6 @@
 """Stored data keeps working, and what this release cannot understand is refused."""
 
+import re
 import sqlite3
 from contextlib import closing
 
@@ -20,6 +21,31 @@ def test_the_data_folder_of_each_release_opens(stored, tmp_path):
     with raah:
         assert figures(stored.site(raah)) == stored.figures
     assert stored.figures[0][0]["pageviews"] == 8
+
+
+def declarations(raah):
+    """An upgrade can lengthen a sorting key but not its index, which changes no answer."""
+    files = (raah.data / "clickhouse/metadata/default").glob("*.sql")
+    return {file.stem: re.sub(r"UUID '.*'|PRIMARY KEY .*\n", "", file.read_text()) for file in files}
+
+
+def test_the_oldest_tables_upgrade_to_what_a_new_installation_has(tmp_path):
+    old, new = (Installation(tmp_path / name, RAAH_CLICKHOUSE_URL="") for name in ("old", "new"))
+    releases()[0].unpack(old)
+    with old, new:
+        upgraded, fresh = declarations(old), declarations(new)
+    assert "actions_daily" in fresh
+    assert upgraded == fresh
+
+
+def test_the_latest_upgrade_can_be_repeated(store):
+    before = select("SELECT create_table_query FROM system.tables WHERE database = currentDatabase() ORDER BY name")
+    for statement in schema.UPGRADES[-1]:
+        execute(statement)
+    assert (
+        select("SELECT create_table_query FROM system.tables WHERE database = currentDatabase() ORDER BY name")
+        == before
+    )
 
 
 def test_a_changed_table_comes_with_an_upgrade():

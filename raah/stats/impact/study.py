@@ -9,13 +9,14 @@ from raah.stats.families import ENTRIES, MAIN_THREAD
 from raah.stats.impact.findings import Kind, Suspect
 from raah.stats.query import Did, Filter, InvalidQuery, Match, Operator, Period, Query, Row
 from raah.stats.scope import Scope
+from raah.store.measures import FAILED
 from raah.store.table import Table
 from raah.store.tables import ACTIONS, BLOCKING, ERRORS, REQUESTS, VIEWS, VISIT_COLUMNS
 
 VITALS: tuple[Kind, ...] = ("lcp", "inp", "cls")
 SLOW_CALL_MS = 1000
 BLOCKING_MS = 100
-BAD_CALL = f"ifNull(duration > {SLOW_CALL_MS} OR failed OR status = 0 OR status >= 500, false)"
+BAD_CALL = f"ifNull(duration > {SLOW_CALL_MS} OR {FAILED}, false)"
 MAX_ERRORS, MAX_ENDPOINTS, MAX_SCRIPTS = 30, 20, 15
 # Beyond this many rows, a random part of the visitors stands for all of them.
 MAX_ROWS = 3_000_000

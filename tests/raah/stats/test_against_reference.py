@@ -46,7 +46,7 @@ VALUES = {
     "endpoint": ["api.example.com/a/:id"],
     "error_message": ["another"],
 }
-PATTERNS = {"contains": ["o", "är", "_", "%", "\\", "50"], "matches": ["/*", "*o*", "/docs/a_b", "/docs/_*", "2*"]}
+PATTERNS = {"contains": ["o", "är", "_", "%", "\\", "0"], "matches": ["*", "/*", "*o*", "/docs/a_b", "/docs/_*", "2*"]}
 PATTERNS["not_contains"] = PATTERNS["contains"]
 
 

@@ -3,10 +3,17 @@ from datetime import UTC, datetime, timedelta
 import pytest
 import time_machine
 
+from raah.stats.parse import parse_filters
+from raah.stats.planner import Plan
+from raah.stats.query import Query
+from raah.stats.scope import Scope
+from raah.stats.statement import parts_of
 from raah.store import summaries
 from raah.store.connection import select
+from raah.store.groupings import GROUPINGS, TURNED
 from raah.store.models import StoredDay
-from tests.support.traffic import by, line, load, total
+from raah.store.tables import ACTIONS
+from tests.support.traffic import ALL_TIME, by, line, load, total
 
 pytestmark = pytest.mark.usefixtures("store")
 
@@ -62,3 +69,28 @@ def test_a_large_day_is_built_in_several_statements(project, monkeypatch):
     summaries.summarise(project)
     assert not StoredDay.objects.filter(summarised_revision=0).exists()
     assert by(project, "page device", "visitors") == {("/0", "Desktop"): 8, ("/1", "Desktop"): 8}
+
+
+def test_a_filter_on_either_of_a_pair_reads_the_summary_that_is_sorted_by_it(project):
+    google = {"referrer": "https://www.google.com/"}
+    load(project, [line("10:00", "/a", **google), line("10:01", "/b"), line("10:00", "/a", who=1)])
+    summaries.summarise(project)
+    for dimension, chosen, grouped_by, expected in (
+        ("source", ["page", "is", ["/a"]], "page,trailing_source", {"Google": 1, "Direct": 1}),
+        ("page", ["source", "is", ["Google"]], "page,source", {"/a": 1, "/b": 1}),
+    ):
+        scope = Scope(project, ALL_TIME)
+        Plan(scope, parts_of(Query(project, ALL_TIME, ["visitors"], [dimension], parse_filters([chosen]))))
+        assert grouped_by in scope.parameters.values()
+        assert by(project, dimension, "visitors", filters=[chosen]) == expected
+
+
+def test_days_that_were_summarised_without_the_turned_pairs_still_answer(project, monkeypatch):
+    load(project, [line("2026-03-09T10:00:00Z", "/a")])
+    with monkeypatch.context() as earlier:
+        earlier.setitem(GROUPINGS, ACTIONS, [one for one in GROUPINGS[ACTIONS] if one not in TURNED.values()])
+        summaries.summarise(project)
+    load(project, [line("10:00", "/a")])
+    summaries.summarise(project)
+    StoredDay.objects.update(sealed=True)
+    assert by(project, "source", "visitors", filters=[["page", "is", ["/a"]]]) == {"Direct": 2}
