@@ -3,7 +3,8 @@
 from collections import defaultdict
 from unittest.mock import patch
 
-from ingest.writer.states import decode_state, encode_state
+from ingest.writer.memory import Draft
+from ingest.writer.rows import Rows
 from ingest.writer.visits import Assignment
 from raah.store import totals
 from raah.store.groupings import SUMMARY_TABLES
@@ -29,16 +30,15 @@ class Store:
         return len(self._waiting) >= 2000
 
     def add(self, hits):
-        assignment = Assignment(hits, _NoMemory(), 0, origin=1)
-        for state in assignment.changed.values():
-            decode_state(encode_state(state))
-        self._waiting.append((self.input, assignment.rows.by_table))
+        draft, rows = Draft(_NoMemory(), 0), Rows(origin=1)
+        draft.change(Assignment(hits, draft, rows).changed)
+        self._waiting.append((self.input, {day.year for *_, day in rows.days()}, rows.by_table))
 
     def add_totals(self, days):
         rows = []
         with patch.object(Table, "insert", lambda _, more: rows.extend(more)):
-            totals.insert(PROJECT, 1, days)
-        self._waiting.append((self.input, {SUMMARY_TABLES[ACTIONS]: rows}))
+            stored = totals.insert(PROJECT, 1, days)
+        self._waiting.append((self.input, {day.year for day in stored}, {SUMMARY_TABLES[ACTIONS]: rows}))
 
     def flush(self):
         """Returns an input whose rows were refused, with the reason, in a list; or none."""
@@ -47,14 +47,14 @@ class Store:
 
 
 def _refused(waiting):
-    by_year = defaultdict(list)  # An insert may span only so many months.
-    for _, tables in waiting:
+    together = defaultdict(list)
+    for _, years, tables in waiting:
         for table, rows in tables.items():
-            for row in rows:
-                by_year[table, str(row[list(table.columns).index("day")])[:4]].append(row)
+            together[table, frozenset(years)] += rows  # An insert may span only so many months.
     try:
-        for (table, _), rows in by_year.items():
-            table.insert(rows)
+        for (table, _), rows in together.items():
+            if rows:
+                table.insert(rows)
     except RowsRefused as error:
         half = len(waiting) // 2
         return _refused(waiting[:half]) or _refused(waiting[half:]) if half else [(waiting[0][0], error)]
