@@ -12,8 +12,7 @@ from django.utils.safestring import SafeString
 from django.utils.timezone import localtime
 
 from alerts.availability import Tally
-from alerts.wording import duration_text
-from raah.stats.values import format_value
+from raah.stats.values import duration_text, format_value
 
 Point = tuple[datetime, float | None]
 WIDTH, HEIGHT = 1000, 100

@@ -42,6 +42,7 @@ def incident(request: HttpRequest, project: Project, pk: int) -> HttpResponse:
         causes=causes,
         examples=_examples(found, now),
         links=_links(found, now),
+        notices=found.notices.filter(removed=False).select_related("page").prefetch_related("updates"),
         deliveries=found.deliveries.select_related("channel").order_by("pk"),
         **{name: [_dated(one) for one in evidence.get(name, [])] for name in ("releases", "errors", "checks")},
     )
@@ -77,7 +78,7 @@ def _links(found: Incident, now: datetime) -> dict[str, str]:
         return reverse(name, kwargs={"project_id": found.project.public_id}, query=query)
 
     period = dict(zip(("from", "to"), (at.isoformat() for at in extent(found, now)), strict=True))
-    links = {"releases": link("releases", [], {})}
+    links = {}
     if explained := found.evidence.get("explained"):
         links["explain"] = link("explain", found.details["filters"], {"metric": found.details["metric"], **explained})
     if (visits := found.evidence.get("visits")) and found.project.privacy.visit_timelines:

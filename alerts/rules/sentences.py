@@ -3,9 +3,8 @@
 from alerts.channels.message import one_line
 from alerts.models import Rule
 from alerts.rules.verdicts import Verdict
-from alerts.wording import duration_text
 from raah.stats.phrases import filter_text
-from raah.stats.values import format_value
+from raah.stats.values import duration_text, format_value
 
 
 def describe(rule: Rule) -> str:

@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.utils import timezone
@@ -10,7 +11,7 @@ from alerts import charts
 from alerts.addresses import without_secrets
 from alerts.models import Incident, Watch
 from alerts.rules.sentences import describe
-from alerts.wording import duration_text
+from raah.stats.values import duration_text
 
 register = template.Library()
 register.filter("duration", duration_text)
@@ -38,6 +39,18 @@ def moment(at: datetime, pattern: str = "j M Y, H:i") -> SafeString:
 @register.filter
 def lasted(incident: Incident) -> str:
     return duration_text((incident.ended_at or timezone.now()) - incident.started_at)
+
+
+@register.inclusion_tag("alerts/incidents/notice.html", takes_context=True)
+def incidents_notice(context: template.Context, start: datetime, end: datetime) -> dict[str, Any]:
+    """For the overview: the incidents that are open, or else those of its period."""
+    request, project = context["request"], context["project"]
+    if request.access.is_shared:
+        return {}
+    incidents = project.incidents.defer("evidence").order_by("-started_at")
+    shown = incidents.filter(ended_at=None) or incidents.filter(started_at__lt=end, ended_at__gt=start)
+    latest = shown.first()
+    return {"request": request, "project": project, "latest": latest, "more": latest and shown.count() - 1}
 
 
 @register.simple_tag

@@ -21,7 +21,7 @@ from alerts.uptime.timings import KEPT, response_times, slot_of
 from raah.projects.access import ProjectRequest
 from raah.projects.models import Project
 
-PHASES = {"dns": "DNS", "tcp": "Connecting", "tls": "TLS", "ttfb": "Waiting", "download": "Download"}
+PHASES = {"dns": "DNS", "tcp": "TCP", "tls": "TLS", "ttfb": "Waiting", "download": "Download"}
 PERIODS = {"24 hours": 1, "7 days": 7, "30 days": 30, "90 days": 90}
 PAGE_SIZE = 50
 

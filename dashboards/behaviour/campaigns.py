@@ -2,6 +2,7 @@ from functools import partial
 
 from django.http import HttpResponse
 
+from dashboards.experience.shared import pinned_value, without
 from dashboards.models import Goal
 from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, render_report, report_view
@@ -9,7 +10,7 @@ from dashboards.parts.breakdowns import rows_beside
 from raah.stats.query import Match, Row
 
 DIMENSIONS = ["utm_campaign", "utm_source", "utm_medium", "utm_content", "utm_term"]
-ERRORS = Column("error_share", "Met errors", "percent", "The share of visits that met a JavaScript error.")
+ERRORS = Column("error_share", "With errors", "percent", "The share of visits that met a JavaScript error.")
 
 
 @report_view(shareable=True)
@@ -24,7 +25,7 @@ def campaigns(page: State) -> HttpResponse:
     beside: list[str | Column] = ["bounce_rate", "engaged_time"]
     if goal:
         beside.append(Column("conversions", "Conversions", "count", f"Visits that met the goal “{goal.name}”."))
-        beside.append(Column("converted", "Rate", "percent", "Conversions, as a share of the row’s visits."))
+        beside.append(Column("converted", "Conversion rate", "percent", "Conversions, as a share of the row’s visits."))
     if currency:
         beside.append(Column("earned", f"Revenue ({currency})", "money", "From all custom events in this currency."))
     table = Breakdown(
@@ -37,8 +38,14 @@ def campaigns(page: State) -> HttpResponse:
         full=True,
         empty=f"No visit in this period came with a tag. Add ?{dimension}=… to the links that you share.",
     )
+    chosen = next(filter(None, (pinned_value(page, name) for name in (dimension, *DIMENSIONS))), None)
     context = {
         "table": table,
+        "chosen": chosen,
+        "back": page.url_with_only(without(page, *DIMENSIONS)),
+        "landings": Breakdown(state, "entry_page", ["visits", "bounce_rate"], beside=["lcp_p75"]),
+        "exits": Breakdown(state, "exit_page", ["visits", "views_per_visit"]),
+        "funnels": [Link(state.link("funnel", pk=one.pk) or "", one.name) for one in page.project.funnels.all()],
         "dimensions": [
             Link(state.url({"by": name}), Column.of(name).label, current=name == dimension) for name in DIMENSIONS
         ],

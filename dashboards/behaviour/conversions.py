@@ -5,7 +5,8 @@ from typing import Any
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
-from dashboards.behaviour.goals import CONVERSIONS, RATE, revenue_table
+from dashboards.behaviour.goals import revenue_table
+from dashboards.behaviour.rates import CONVERSIONS, RATE, RateChart
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
 from dashboards.parts.breakdowns import rows_beside
 from dashboards.parts.dates import Dates
@@ -17,13 +18,13 @@ PANELS = {
     "Where they came from": {"Sources": "source", "Campaigns": "utm_campaign", "Entry pages": "entry_page"},
     "Who they are": {"Countries": "country", "Devices": "device", "Browsers": "browser"},
 }
-CONVERTED = Column.of("visits", label=CONVERSIONS.label, description=CONVERSIONS.description)
 
 
 @report_view(shareable=True)
 def goal(state: State, pk: int) -> HttpResponse:
     found = get_object_or_404(state.project.goals, pk=pk)
-    return _detail(state, found.match, {"name": found.name, "goal": found, "edit_url": state.link("goal_edit", pk=pk)})
+    links = {"edit_url": state.link("goal_edit", pk=pk), "impact_url": state.link("impact", query={"goal": str(pk)})}
+    return _detail(state, found.match, {"name": found.name, "goal": found, **links})
 
 
 @report_view(shareable=True)
@@ -59,16 +60,21 @@ def _detail(page: State, match: Match, context: dict[str, Any]) -> HttpResponse:
             for row, all_visits in zip(rows, rows_beside(everyone, [dimension], rows, ["visits"]), strict=True):
                 row["rate"] = state.rate(row["visits"], all_visits["visits"])
 
-        return Breakdown(state, dimension, [CONVERTED], beside=[RATE], extend=add_rates)
+        return Breakdown(state, dimension, [CONVERSIONS], beside=[RATE], extend=add_rates)
 
     panels = [
         Tabs(state, f"panel{place}", title, {label: split(dimension) for label, dimension in tabs.items()})
         for place, (title, tabs) in enumerate(PANELS.items())
     ]
     before = totals(state.earlier) if state.earlier else None
+    figures: list[str | Column] = [CONVERSIONS, RATE, "visitors", times]
+    tiles = Tiles(state, "tiles", figures, row=totals(state.dates), before=before, chooses="metric")
+    charted = next(column for column in tiles.columns if column.key == tiles.chosen)
     context |= {
-        "tiles": Tiles(state, "tiles", [CONVERTED, RATE, "visitors", times], row=totals(state.dates), before=before),
-        "chart": TimeChart(state, "chart", [CONVERTED]),
+        "tiles": tiles,
+        "chart": RateChart(everyone, [match, *own], context.get("impact_url"))
+        if charted is RATE
+        else TimeChart(state, "chart", [charted]),
         "panels": [*panels, *(_properties(state) if is_event else ())],
         "revenue": revenue_table(state) if is_event else None,
         "goals_url": state.link("goals"),

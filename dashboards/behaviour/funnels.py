@@ -26,7 +26,9 @@ MET = [
         "The share that had a request fail on this page.",
         samples="visits",
     ),
-    Column("met_errors", "Errors", "percent", "The share that met a JavaScript error on this page.", samples="visits"),
+    Column(
+        "met_errors", "With errors", "percent", "The share that met a JavaScript error on this page.", samples="visits"
+    ),
 ]
 
 

@@ -1,28 +1,29 @@
-from typing import Any
+from typing import Any, Unpack
 
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 
 from dashboards.behaviour.editing import edit
+from dashboards.behaviour.rates import CONVERSIONS, RATE
 from dashboards.models import Goal
 from dashboards.models.goals import check_room_for_goal, clean_action
 from dashboards.parts import Breakdown, Column, State, Table, render_report, report_view
 from dashboards.parts.dates import Dates
+from dashboards.parts.tables import TableOptions
 from raah.projects.access import Role
 from raah.stats.conversions import count_goals
 from raah.stats.query import Match, Row
 
-CONVERSIONS = Column("visits", "Conversions", "count", "Visits that met the goal, each counted once.", better="higher")
-RATE = Column("rate", "Conversion rate", "percent", "Conversions, as a share of all visits.", better="higher")
-
 
 class GoalTable(Table):
-    def __init__(self, state: State, goals: list[Goal]) -> None:
+    def __init__(self, state: State, goals: list[Goal], **options: Unpack[TableOptions]) -> None:
         self.goals = goals
         name = Column("name", "Goal", link=lambda row: state.link("goal", pk=row["pk"]))
         columns: list[str | Column] = [name, Column("value", "Page or event"), CONVERSIONS, "visitors", RATE]
-        super().__init__(state, "goals", columns, self._ranked, bar="visits", limit=len(goals))
+        options["bar"] = CONVERSIONS.key
+        super().__init__(state, "goals", columns, self._ranked, **options)
+        self.compared.append(RATE.key)
 
     def earlier_rows(self, rows: list[Row]) -> list[Row | None]:
         before = {row["pk"]: row for row in self._counted(self.state.earlier)} if self.state.earlier else {}
@@ -48,7 +49,7 @@ def goals(page: State) -> HttpResponse:
     saved = list(state.project.goals.all())
     event = Column.of("event", link=lambda row: state.link("event", query={"name": row["event"]}))
     context = {
-        "goals": GoalTable(state, saved) if saved else None,
+        "goals": GoalTable(state, saved, limit=len(saved)) if saved else None,
         "events": Breakdown(
             state,
             event,

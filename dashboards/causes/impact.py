@@ -5,14 +5,16 @@ from typing import Any
 
 from django.http import HttpResponse
 
+from dashboards.behaviour.rates import RateChart
 from dashboards.navigation import Link
 from dashboards.parts import Column, State, Table, render_report, report_view
 from dashboards.parts.bars import Share, share_bar
 from dashboards.parts.columns import FEW_SAMPLES
 from raah.faults import groups
-from raah.stats.impact import Band, Factor, impact, lcp_bands
+from raah.stats.impact import Band, Factor, fall, impact, lcp_bands
 from raah.stats.impact.study import BLOCKING_MS, SLOW_CALL_MS
 from raah.stats.query import Match, Row
+from raah.stats.values import percent
 from raah.store.tables import VITALS
 
 _TITLES = {"lcp": "Poor LCP", "inp": "Poor INP", "cls": "Poor CLS"}
@@ -43,7 +45,12 @@ def impact_page(state: State) -> HttpResponse:
         lost = Share("Lost conversions", row["lost_conversions"], "bad")
         row["bar"] = share_bar([lost], "count", costly[0]["lost_conversions"])
     others = [row for row in rows if not row["significant"]]
+    fallen = state.earlier and fall(state.project, state.period, state.earlier.period, goal.match, state.filters, found)
     context = {
+        "fall": fallen,
+        "grown": [(_row(state, one.factor, errors), one) for one in fallen.causes] if fallen else [],
+        "chart": RateChart(state.of_visits(), [goal.match], None, short=True),
+        "rate": percent(found.conversions, found.visits),
         "goal": goal,
         "goals": [Link(state.url({"goal": key}), one.name, current=one == goal) for key, one in goals.items()],
         "found": found,
@@ -106,8 +113,8 @@ def _band_table(state: State, bands: Sequence[Band]) -> Table:
 
     columns = [Column("band", "First page’s LCP"), Column("visits", "Visits", "count")]
     columns += [
-        *rate("conversion_rate", "Converted", "series-1"),
-        *rate("bounce_rate", "Bounced", "series-3"),
+        *rate("conversion_rate", "Conversion rate", "series-1"),
+        *rate("bounce_rate", "Bounce rate", "series-3"),
     ]
     return Table(state, "bands", columns, rows, empty="No visit’s first page reported an LCP in this period.")
 

@@ -7,7 +7,7 @@ from django.http import Http404, HttpResponse, HttpResponseBadRequest, HttpRespo
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from dashboards.errors.concentration import concentration_table
+from dashboards.errors.concentration import Concentrations
 from dashboards.errors.listing import COUNTS, panels
 from dashboards.errors.names import badge
 from dashboards.experience.shared import examples_url, held_back, is_, moment
@@ -74,7 +74,7 @@ def error_group(page: State, key: str) -> HttpResponse:
         "back": page.link("errors"),
         "tiles": tiles,
         "chart": TimeChart(state, "chart", [tiles.chosen], short=True),
-        "concentrations": concentration_table(state),
+        "concentrations": Concentrations(state),
         "trace": None if page.request.access.is_shared else Trace(state, "trace"),
         "visits": VisitTable(state, Having("errors"), brief=True) if examples else None,
         "examples": examples,

@@ -7,7 +7,7 @@ from django.db.models.functions import Concat
 from django.http import HttpResponse
 from django.utils.html import format_html
 
-from dashboards.errors.concentration import concentration_table
+from dashboards.errors.concentration import Concentrations
 from dashboards.errors.names import add_groups, group_column
 from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, held_back, is_, moment
 from dashboards.navigation import Link
@@ -20,7 +20,6 @@ from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Match, Row
 
 COUNTS = ["error_visits", "errors"]
-FIGURES = [Column.of("error_visits", label="Visits"), Column.of("errors")]
 TABS = {**{status.value: str(status.label) for status in Status}, "all": "All"}
 
 
@@ -33,7 +32,7 @@ class Groups(Breakdown):
             Column("last_release", "Last release", render=lambda row: clipped(row["last_release"])),
             *examples_column(state, lambda row: {"See visits": examples_url(state, "errors", *self.filters_of(row))}),
         ]
-        super().__init__(state, "error_group", FIGURES, beside=beside, id="groups", full=True, limit=25, empty=empty)
+        super().__init__(state, "error_group", COUNTS, beside=beside, id="groups", full=True, limit=25, empty=empty)
         self.columns[0] = group_column(state)
 
     def fetch(self, window: Window) -> list[Row]:
@@ -73,7 +72,7 @@ def errors(page: State) -> HttpResponse:
         "tiles": tiles,
         "chart": TimeChart(state, "chart", [tiles.chosen], short=True),
         "groups": Groups(state, f"No {'' if status == 'all' else status} errors in this period."),
-        "concentrations": concentration_table(state),
+        "concentrations": Concentrations(state),
         "panels": panels(state),
         "held_back": held_back(page, ["error"]),
         "source_maps": page.link("source_maps"),
@@ -83,7 +82,7 @@ def errors(page: State) -> HttpResponse:
 
 def panels(state: State) -> list[Tabs]:
     def tabs(id: str, title: str, **dimensions: str) -> Tabs:
-        parts = {label: Breakdown(state, name, FIGURES, limit=6) for label, name in dimensions.items()}
+        parts = {label: Breakdown(state, name, COUNTS, limit=6) for label, name in dimensions.items()}
         return Tabs(state, id, title, parts)
 
     return [

@@ -1,6 +1,7 @@
 """API calls, documents and scripts: which are slow or failing, for whom, and in which phase."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponse
@@ -13,15 +14,20 @@ from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, format_value, render_report, report_view
 from dashboards.parts.columns import columns_of
 from dashboards.parts.filters import encode_filter
+from dashboards.parts.tables import Window
 from raah.stats.query import Match, Row
 
 KINDS = {"api": "API calls", "document": "Documents", "script": "Scripts"}
 DURATIONS = ["duration_p50", "duration_p95", "duration_p99"]
 TILES = ["requests", *DURATIONS, "error_rate", "client_error_rate"]
 PANELS = {
-    "audience": ("For whom", {"Countries": "country", "ISPs": "isp", "Devices": "device", "Browsers": "browser"}),
+    "audience": (
+        "Slowest for",
+        {"Countries": "country", "ISPs": "isp", "Devices": "device", "Browsers": "browser"},
+    ),
     "outcome": ("With what", {"Statuses": "status", "Releases": "release", "Pages": "page"}),
 }
+MAX_RANKED = 500  # the busiest values, among which the slowest are sought
 # What one row of the table of endpoints stands for
 CALL = ["endpoint", "method", "operation"]
 
@@ -53,6 +59,18 @@ class Endpoints(Breakdown):
         }
 
 
+class SlowestFirst(Breakdown):
+    """By p95, which says little of the rows that have few requests. Those come last."""
+
+    def fetch(self, window: Window) -> list[Row]:
+        if window.sort:
+            return super().fetch(window)
+        p95 = Column.of("duration_p95")
+        self.sorted_by = p95.key
+        rows = super().fetch(replace(window, offset=0, limit=max(MAX_RANKED, window.offset + window.limit)))
+        return window.of(sorted(rows, key=lambda row: (p95.has_few(row), -(row[p95.key] or 0))))
+
+
 @report_view("requests", shareable=True)
 def network(page: State) -> HttpResponse:
     counts = {row["kind"]: row["requests"] for row in page.rows(["requests"], ["kind"])}
@@ -79,7 +97,12 @@ def network(page: State) -> HttpResponse:
         "endpoints": Endpoints(state, kind),
         "phases": Phases(state, "phases"),
         "panels": [
-            Tabs(state, id, title, {label: _breakdown(state, dimension) for label, dimension in tabs.items()})
+            Tabs(
+                state,
+                id,
+                title,
+                {label: _breakdown(state, dimension, id == "audience") for label, dimension in tabs.items()},
+            )
             for id, (title, tabs) in PANELS.items()
         ],
         "held_back": held_back(page, ["request"]),
@@ -92,9 +115,10 @@ def _percentile(metric: str) -> Column:
     return Column.of(metric, label=metric.removeprefix("duration_"))
 
 
-def _breakdown(state: State, dimension: str) -> Breakdown:
+def _breakdown(state: State, dimension: str, slowest_first: bool) -> Breakdown:
     name = Column.of(dimension, render=_status_name if dimension == "status" else None)
-    return Breakdown(state, name, ["requests", *map(_percentile, DURATIONS[1:]), "error_rate"], full=True, limit=8)
+    table = SlowestFirst if slowest_first else Breakdown
+    return table(state, name, ["requests", *map(_percentile, DURATIONS[1:]), "error_rate"], full=True, limit=8)
 
 
 def _status_name(row: Row) -> str:

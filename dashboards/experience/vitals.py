@@ -48,7 +48,7 @@ def vitals(state: State) -> HttpResponse:
         "elements": _elements(state, vital) if vital in ELEMENTS else None,
         "element_meaning": ELEMENTS.get(vital),
         "split": _split(state, vital),
-        "audiences": Tabs(state, "audiences", "Who is affected", audiences),
+        "audiences": Tabs(state, "audiences", "For whom", audiences),
         "examples": examples_url(state, metric),
     }
     return render_report(state, "experience/vitals.html", context)

@@ -18,9 +18,9 @@ PERIODS = ("30", "7", "90")
 PAGE_SIZE = 50
 COLUMNS = [
     Column.of("visitors", description="The sum of daily visitors."),
-    Column.of("lcp_p75", label="LCP"),
-    Column.of("inp_p75", label="INP"),
-    Column.of("cls_p75", label="CLS"),
+    Column.of("lcp_p75"),
+    Column.of("inp_p75"),
+    Column.of("cls_p75"),
     Column.of("errors"),
 ]
 

@@ -1,37 +1,40 @@
+from functools import cache, partial
+
 from django.http import HttpResponse
 
-from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
-from dashboards.parts.dates import Dates
-from raah.stats.realtime import present
+from dashboards.behaviour.goals import GoalTable
+from dashboards.behaviour.realtime import visitors_now
+from dashboards.parts import Breakdown, State, Tabs, Tiles, TimeChart, render_report, report_view
 from raah.stats.rows import has_imported_totals
 from raah.store.models import StoredDay
 
 TRAFFIC = ["visitors", "visits", "pageviews", "views_per_visit", "bounce_rate", "visit_duration"]
-VITALS = ["lcp_p75", "inp_p75", "cls_p75", "fcp_p75", "ttfb_p75"]
+EXPERIENCE = ["lcp_p75", "inp_p75", "cls_p75", "fcp_p75", "ttfb_p75", "error_visits"]
 PANELS = {
     "Sources": {"Sources": "source", "Channels": "channel", "Campaigns": "utm_campaign"},
     "Pages": {"Top": "page", "Entry": "entry_page", "Exit": "exit_page"},
     "Places": {"Countries": "country", "Regions": "region", "Cities": "city"},
     "Devices": {"Browsers": "browser", "Systems": "os", "Types": "device"},
 }
-BESIDE = [Column.of("lcp_p75", label="LCP"), Column.of("inp_p75", label="INP")]
+BESIDE = ["lcp_p75", "inp_p75"]
 
 
 @report_view(shareable=True)
 def overview(state: State) -> HttpResponse:
-    charted = state.choice("metric", TRAFFIC + VITALS)
+    charted = state.choice("metric", TRAFFIC + EXPERIENCE)
     panels = [
         Tabs(state, title.lower(), title, {label: _top(state, dimension) for label, dimension in tabs.items()})
         for title, tabs in PANELS.items()
     ]
-    (now,) = state.rows(["visitors"], dates=Dates.of(present(state.now), state.project.timezone))
+    goals = list(state.project.goals.all())
     context = {
-        "present": now["visitors"],
+        "present": cache(partial(visitors_now, state)),
         "realtime_url": state.link("realtime"),
         "traffic": Tiles(state, "traffic", TRAFFIC, chooses="metric", chosen=charted),
-        "vitals": Tiles(state, "vitals", VITALS, chooses="metric", chosen=charted),
+        "experience": Tiles(state, "experience", EXPERIENCE, chooses="metric", chosen=charted),
         "chart": TimeChart(state, "chart", [charted]),
         "panels": panels,
+        "goals": goals and GoalTable(state.of_visits(), goals, limit=5, more=state.link("goals")),
         "has_data": StoredDay.objects.filter(project=state.project.pk).exists(),
         "install_url": state.link("project_install"),
     }

@@ -44,6 +44,7 @@ class Breakdown(Table):
         options.setdefault("limit", 50 if options.get("full") else 9)
         options.setdefault("bar", self.leading[0].key)
         super().__init__(state, id or name.key, [name, *outer, *self.leading, *self.beside], **options)
+        self.sorted_by = self.leading[0].key
 
     def filters_of(self, row: Row) -> list[Match]:
         return [Match(dimension, "is", (row[dimension],)) for dimension in self.dimensions]

@@ -11,12 +11,12 @@ from dashboards.navigation import Link
 from dashboards.parts.bars import SERIES_COLOURS
 from dashboards.parts.breakdowns import nothing_found
 from dashboards.parts.columns import Column, columns_of, needed_by
-from dashboards.parts.dates import bucket_start
+from dashboards.parts.dates import Dates, bucket_start
 from dashboards.parts.filters import encode_filter
 from dashboards.parts.markers import Marker, note_markers, release_markers
 from dashboards.parts.part import Part
 from dashboards.parts.state import State
-from raah.stats.query import Match, Row
+from raah.stats.query import Filter, Match, Row
 from raah.stats.rows import purged_days
 from raah.stats.values import value_name
 from raah.store.tables import ACTIONS
@@ -82,7 +82,7 @@ class TimeChart(Part):
         legend = [(line["label"], line["colour"], False) for line in series] if len(lines) > 1 or self.by else []
         if len(lines) == 1 and not self.by and state.comparison != "off":
             earlier = state.dates.earlier(state.comparison)
-            rows = state.rows(needed_by([first]), [self.time], dates=earlier)
+            rows = self.buckets(earlier)
             if any(row[first.key] for row in rows):
                 before = self._series(Line(first.label, first, rows), 0, len(buckets))
                 series.append(before | {"titles": [self._title(row) for row in rows]})
@@ -108,7 +108,7 @@ class TimeChart(Part):
                     first.thresholds or (), ("Needs work", "Poor"), ("warn", "bad"), strict=False
                 )
             ],
-            "actions": self._actions(),
+            "actions": [{"label": label, "url": url} for label, url in self.actions().items() if url],
         }
         intervals = [
             Link(state.url({"interval": name}), name.title(), current=name == self.interval)
@@ -119,7 +119,7 @@ class TimeChart(Part):
             "label": ", ".join(line.label for line in lines),
             "legend": legend,
             "intervals": intervals,
-            "notes_url": state.request.access.can_edit and not self.short and state.link("notes"),
+            "tools": [] if self.short else self._tools(),
         }
 
     def csv_rows(self) -> Iterator[list[Any]]:
@@ -129,10 +129,26 @@ class TimeChart(Part):
             if self._instant(bucket) <= self.state.now:
                 yield [bucket[self.time], *(line.rows[place][line.column.key] for line in lines)]
 
+    def buckets(self, dates: Dates) -> list[Row]:
+        return self.state.rows(needed_by(self.columns), [self.time], dates=dates)
+
+    def subject(self) -> tuple[str, list[Filter]] | None:
+        """The metric and the filters by which Explain and alerts know what is charted."""
+        return self.columns[0].key, self.state.filters
+
+    def actions(self) -> dict[str, str | None]:
+        """Offered for a selected stretch, whose dates are added."""
+        return {"Explain": self._link("explain"), "Zoom in": self.state.url({"interval": None})}
+
+    def _link(self, url_name: str) -> str | None:
+        if not (subject := self.subject()):
+            return None
+        return self.state.link(url_name, query={"metric": subject[0], "filter": [*map(encode_filter, subject[1])]})
+
     def _lines(self) -> tuple[list[Row], list[Line]]:
         state, first, by = self.state, self.columns[0], self.by
         metrics = needed_by(self.columns)
-        buckets = state.rows(metrics, [self.time])
+        buckets = self.buckets(state.dates)
         if not by:
             return buckets, [Line(column.label, column, buckets) for column in self.columns]
         values = self.values or [row[by] for row in state.rows([first.samples or first.key], [by], limit=MAX_LINES)]
@@ -153,15 +169,14 @@ class TimeChart(Part):
             "texts": [column.text(row) + (" (few samples)" if column.has_few(row) else "") for row in rows],
         }
 
-    def _actions(self) -> list[dict[str, str]]:
-        state = self.state
-        query = {
-            "metric": self.columns[0].key,
-            "period": None,
-            "filter": [encode_filter(each) for each in state.filters],
-        }
-        urls = {"Explain": state.link("explain", query=query), "Zoom in": state.url({"period": None, "interval": None})}
-        return [{"label": label, "url": url} for label, url in urls.items() if url]
+    def _tools(self) -> list[Link]:
+        tools = [
+            (self._link("explain"), "Explain", "search"),
+            (self._link("alerts:new_rule"), "Alert", "bell"),
+            (self.state.link("notes"), "Notes", "flag"),
+        ]
+        here = self.state.request.path
+        return [Link(url, label, icon) for url, label, icon in tools if url and url.partition("?")[0] != here]
 
     def _instant(self, row: Row) -> datetime:
         return bucket_start(row[self.time], self.state.dates.zone)

@@ -14,6 +14,7 @@ from raah.stats.values import NUMERIC_UNITS, format_value, value_name
 from raah.store.tables import VITALS
 
 FEW_SAMPLES = 20
+NOTABLE = 0.02  # a smaller relative change is called neither good nor bad
 RATINGS = {"good": "Good", "warn": "Needs work", "bad": "Poor"}
 _CSV_UNITS = {"percent": " (%)", "ms": " (ms)", "seconds": " (s)"}
 
@@ -114,7 +115,9 @@ class Column:
         suffix = " pt" if self.unit == "percent" else "%"
         if size == "0":
             return format_html('<span class="change">0{}</span>', suffix)
-        sure = self.better and not (self.has_few(row) or self.has_few(before))
+        sure = (
+            self.better and abs(now - then) >= NOTABLE * abs(then) and not (self.has_few(row) or self.has_few(before))
+        )
         tone = ("good" if (by > 0) == (self.better == "higher") else "bad") if sure else ""
         return format_html('<span class="change {}">{} {}{}</span>', tone, "↑" if by > 0 else "↓", size, suffix)
 

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from operator import itemgetter
 from typing import Literal
 
-from dashboards.parts.dates import DAY, Dates, bucket_start
+from dashboards.parts.dates import DAY, INTERVALS, bucket_start
 from dashboards.parts.state import State
 from raah.days import start_of
-from raah.stats import engine
-from raah.stats.query import Period, Query
+from raah.stats.catalog import MAX_ROWS
+from raah.stats.query import Match, Period, Query
 
 # A site that deploys many times a day would otherwise bury its chart.
 MAX_RELEASES = 30
@@ -34,18 +35,17 @@ def release_markers(state: State, time: str) -> list[Marker]:
     """Where each release is first seen, unless it was in use in the month before. Filters do not move them."""
     dates = state.dates
 
-    def seen(period: Period, *dimensions: str) -> list[dict]:
-        rows = engine.run(Query(state.project, period, ["pageviews"], dimensions, limit=10_000)).rows
-        return [row for row in rows if row["release"] is not None and row["pageviews"]]
+    def first_seen(period: Period, time: str, *filters: Match) -> dict[str, datetime]:
+        rows = state.run(Query(state.project, period, ["pageviews"], [time, "release"], filters, limit=MAX_ROWS)).rows
+        return {row["release"]: bucket_start(row[time], dates.zone) for row in reversed(rows) if row["pageviews"]}
 
-    first_seen = {row["release"]: row[time] for row in reversed(seen(dates.period, time, "release"))}
-    if not first_seen:
-        return []
-    before = Dates(start_of(dates.first_day - 30 * DAY, dates.zone), dates.start, dates.zone)
-    old = {row["release"] for row in seen(before.period, "release")}
-    markers = [
-        Marker(max(dates.start, bucket_start(bucket, dates.zone)), f"Release {release}")
-        for release, bucket in first_seen.items()
-        if release not in old
-    ]
-    return sorted(markers, key=lambda marker: marker.at)[-MAX_RELEASES:]
+    # Summaries tell the day, and only a finer chart must read that day's rows.
+    named = Match("release", "is_not", (None,))
+    days = first_seen(Period(dates.first_day - 30 * DAY, dates.last_day), "time:day", named)
+    since = start_of(dates.first_day, dates.zone)
+    new = dict(sorted(((name, at) for name, at in days.items() if at >= since), key=itemgetter(1))[-MAX_RELEASES:])
+    if new and time in ("time:hour", "time:minute"):
+        period = Period(*(dates.local(pick(new.values())).date() for pick in (min, max)))
+        new = first_seen(period, time, Match("release", "is", tuple(new)))
+        new = {name: at for name, at in new.items() if at + INTERVALS[time.removeprefix("time:")] > dates.start}
+    return [Marker(max(dates.start, at), f"Release {name}") for name, at in sorted(new.items(), key=itemgetter(1))]

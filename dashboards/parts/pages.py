@@ -47,7 +47,9 @@ def render_report(state: State, template: str, context: dict[str, Any]) -> HttpR
             raise Http404
         name = slugify(f"{state.project.name} {wanted} {state.dates.first_day} {state.dates.last_day}")
         return csv_response(name, state.parts[wanted].csv_rows())
-    if part := state.parts.get(request.headers.get("HX-Target", "")):
+    if part := state.parts.get(request.GET.get("part", "")):
+        response = render(request, "parts/notices.html", {"content": str(part), "state": state})
+    elif part := state.parts.get(request.headers.get("HX-Target", "")):
         response = HttpResponse(str(part))
     else:
         response = render(request, template, {"project": state.project, "state": state, **context})

@@ -32,6 +32,11 @@ class Part:
     def csv_url(self) -> str:
         return self.state.url({"csv": self.id})
 
+    @property
+    def when_seen(self) -> SafeString:
+        """Stands in for the part, and fetches it once it is scrolled into view."""
+        return render_to_string("parts/when_seen.html", {"part": self, "url": self.state.url({"part": self.id})})
+
     def __str__(self) -> SafeString:
         try:
             return render_to_string(self.template, {"part": self, "state": self.state, **self.context()})

@@ -46,6 +46,7 @@ class State:
         self.problems: list[str] = []
         self.omitted_days: set[date] = set()
         self.dimensions_shown: set[str] = set()
+        self._answers: dict[str, Result] = {}
         self.dates = self._read_dates()
         self.comparison = "off" if self.dates.preset == ALL_TIME else self.choice("compare", list(COMPARISONS))
         self.chosen_filters = self._read_filters()
@@ -104,6 +105,12 @@ class State:
         self.dimensions_shown.update(dimensions)
         return [unknown | row for row in self._all_rows(query)]
 
+    def run(self, query: Query) -> Result:
+        """Parts that ask the same question share its answer, so its rows must not be changed."""
+        if (key := repr(query)) not in self._answers:
+            self._answers[key] = engine.run(query)
+        return self._answers[key]
+
     def take(self, result: Result) -> list[Row]:
         """The rows of a result that the view got by itself. The page will name the days that it leaves out."""
         self.omitted_days.update(result.omitted_days)
@@ -119,7 +126,7 @@ class State:
     def parameters(self, changes: Changes) -> QueryDict:
         """The URL's parameters with some changed; None removes one. Tables go back to their first page."""
         query = self.request.GET.copy()
-        for key in [key for key in query if key == "csv" or key.endswith(".page") or key.startswith("add.")]:
+        for key in [key for key in query if key in ("csv", "part") or key.endswith(".page") or key.startswith("add.")]:
             del query[key]
         for key, value in changes.items():
             query.setlist(key, [value] if isinstance(value, str) else list(value or ()))
@@ -147,7 +154,7 @@ class State:
     def _all_rows(self, query: Query) -> list[Row]:
         """A download may want more rows than one query gives."""
         if not query.limit or query.limit <= MAX_ROWS:
-            return self.take(engine.run(query))
+            return self.take(self.run(query))
         rows = self.take(engine.run(replace(query, limit=MAX_ROWS)))
         if len(rows) < MAX_ROWS:
             return rows

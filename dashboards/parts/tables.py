@@ -1,5 +1,5 @@
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import itemgetter
 from typing import Any, TypedDict, Unpack
 
@@ -12,6 +12,7 @@ from dashboards.parts.state import State
 from raah.stats.query import Row
 
 MAX_CSV_ROWS = 100_000
+SEEN_AT_A_GLANCE = 10  # rows, which need no search
 BAR = '<svg class="row-bar" aria-hidden="true"><rect width="{}%" height="100%" rx="4"/></svg>'
 
 
@@ -63,6 +64,8 @@ class Table(Part):
         self.full = options.get("full", False)
         self.bar = options.get("bar", "")
         self.more = options.get("more")
+        self.sorted_by = ""  # the key by which the rows descend by themselves
+        self.compared = [column.key for column in self.columns[1:] if column.numeric][:1]
         self.empty = options.get("empty", "Nothing in this period.")
 
     def fetch(self, window: Window) -> list[Row]:
@@ -73,7 +76,7 @@ class Table(Part):
         return window.of(rows)
 
     def earlier_rows(self, rows: list[Row]) -> list[Row | None]:
-        """What each row is compared with, in its first figure."""
+        """What each row is compared with, in the `compared` columns."""
         return [None] * len(rows)
 
     def window(self, offset: int, limit: int) -> Window:
@@ -94,6 +97,8 @@ class Table(Part):
         return {
             "headers": [self._header(column, window) for column in self.columns],
             "rows": self._body(rows),
+            "searchable": self.full and (window.search or page > 1 or len(found) > min(self.limit, SEEN_AT_A_GLANCE)),
+            "empty": "Nothing matches these filters." if self.state.chosen_filters else self.empty,
             "search": window.search,
             "search_key": f"{self.id}.search",
             "first": window.offset + 1,
@@ -112,15 +117,16 @@ class Table(Part):
         """Built here, since a template is slow over hundreds of cells."""
         name, *others = self.columns
         largest = max((row.get(self.bar) or 0 for row in rows), default=0)
-        compared = next((column for column in others if column.numeric), None)
         lines = []
         for row, before in zip(rows, self.earlier_rows(rows), strict=True):
             bar = format_html(BAR, f"{100 * max(0, row.get(self.bar) or 0) / largest:.1f}") if largest else ""
-            cells = [column.cell(row, before if column is compared else None) for column in others]
+            cells = [column.cell(row, before if column.key in self.compared else None) for column in others]
             lines.append((bar, name.linked(row), SafeString("".join(cells))))
         return format_html_join("", '<tr><th scope="row" class="name">{}{}</th>{}</tr>', lines)
 
     def _header(self, column: Column, window: Window) -> dict[str, Any]:
+        if self.full and not window.sort:
+            window = replace(window, sort=self.sorted_by, descending=True)
         sorted_by = window.sort == column.key
         descending = not window.descending if sorted_by else column.numeric
         sort = f"{'-' if descending else ''}{column.key}"

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from dashboards.models import Funnel, Goal, Note
+from dashboards.models import Funnel, Goal, Note, Segment
 from raah.demo.story import Story
 from raah.projects.models import Project
 
@@ -12,4 +12,5 @@ def furnish(project: Project, plot: Story) -> None:
         Goal.objects.create(project=project, name=name, value=event)
     steps = [["page", "matches", ["/products/*"]], ["page", "is", ["/cart"]], ["page", "is", ["/checkout"]]]
     Funnel.objects.create(project=project, name="Checkout", steps=[*steps, ["event", "is", ["Purchase"]]])
+    Segment.objects.create(project=project, name="Phones", filters=[["device", "is", ["Mobile"]]])
     Note.objects.create(project=project, day=plot.now.date() - timedelta(5), text="Newsletter: the new harvest")

@@ -34,7 +34,7 @@ _PAGES = {
     "/checkout": (600, "form#payment", ["/cart", "/shipping-rates"]),
     "/thanks": (350, "main>h1", ["/orders"]),
 }
-_API_MS = {"/recommendations": 380, "/shipping-rates": 260, "/orders": 420}
+_API_MS = {story.DISTANT_ENDPOINT: 440, "/shipping-rates": 260, "/orders": 320}
 _SCRIPTS = {
     "https://www.googletagmanager.com/gtm.js": (110, 92_000),
     "https://js.stripe.com/v3/": (160, 165_000),
@@ -57,9 +57,9 @@ class Shopper:
         first = True
         while route and self._now < self._plot.now:
             sender = self._sender(route, first)
-            loading, broken = self._loading(route, first)
+            loading, broken = self._loading(route, sender["url"].partition("?")[0], first)
             yield sender | {"seq": 0, "time": self._now.isoformat(), "events": loading}
-            stay = 3 + self._random.expovariate(1 / (75 if "blog" in route else 28))
+            stay = 3 + self._arrival.intent * self._random.expovariate(1 / (75 if "blog" in route else 28))
             self._now += timedelta(seconds=stay)
             following = None if broken and self._chance(0.85) else self._next(route)
             if self._now < self._plot.now:
@@ -92,9 +92,9 @@ class Shopper:
         self._product, self._price = _PRODUCTS.pick(self._random)
         return _BROWSING.pick(self._random)
 
-    def _loading(self, route: str, first: bool) -> tuple[list[Event], bool]:
+    def _loading(self, route: str, url: str, first: bool) -> tuple[list[Event], bool]:
         draw_ms, element, calls = _PAGES[route]
-        document = self._request("document", f"https://{DOMAIN}{route.replace('[slug]', self._product)}", 190, first)
+        document = self._request("document", url, 190, first)
         ttfb = round(document["duration"] - document["download"])
         delay, load, render = (self._ms(draw_ms * share, 0.55) for share in (0.2, 0.6, 0.2))
         if "img" not in element:
@@ -157,7 +157,10 @@ class Shopper:
         start, end = self._plot.incident
         slow = (self.home.place.isp, path) == (story.SLOW_ISP, story.SLOW_ENDPOINT) and start <= self._now < end
         url = f"https://api.{DOMAIN}{path.format(id=self._random.randrange(1000, 1100))}"
-        call = self._request("api", url, _API_MS.get(path, 85) * (25 if slow else 1), self._chance(0.15))
+        distant = (self.home.place.country, path) == (story.DISTANT_COUNTRY, story.DISTANT_ENDPOINT)
+        call = self._request(
+            "api", url, _API_MS.get(path, 85) * (25 if slow else 2.5 if distant else 1), self._chance(0.15)
+        )
         failing = self._chance(0.03 if path == "/recommendations" else 0.002)
         status = self._random.choice((500, 503, 0)) if failing else 404 if self._chance(0.004) else 200
         return call | {"method": "POST" if path == "/orders" else "GET", "status": status}

@@ -7,18 +7,20 @@ DAYS = 60  # the last month, and the one to compare it with
 
 # One network's path to the cart is slow for an afternoon and an evening.
 SLOW_ISP, SLOW_ENDPOINT = "Example Net", "/cart"
+# One service is slow everywhere, and much slower from far away.
+DISTANT_ENDPOINT, DISTANT_COUNTRY = "/recommendations", "AU"
 # This release breaks the checkout on Safari and Firefox.
 BAD_RELEASE = "2.4.0"
 # This script blocks the main thread on some visits, and those people give up more often.
 COSTLY_SCRIPT = "https://widget.chatterbox.example/loader.js"
 
-_RELEASES = [(9, "2.4.1"), (13, BAD_RELEASE), (22, "2.3.0"), (40, "2.2.0"), (DAYS, "2.1.0")]
-_NEWSLETTERS = (5, 19, 47)
+_RELEASES = [(7, "2.4.1"), (16, BAD_RELEASE), (25, "2.3.0"), (40, "2.2.0"), (DAYS, "2.1.0")]
+_NEWSLETTERS = (5, 21, 35, 51)
 
 
 class Story:
-    def __init__(self, now: datetime) -> None:
-        self.now = now
+    def __init__(self, now: datetime, seed: int = 0) -> None:
+        self.now, self.seed = now, seed
         self.incident = (self._at(3, hour=13), self._at(3, hour=23))
 
     def days(self) -> list[date]:

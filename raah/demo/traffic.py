@@ -10,14 +10,14 @@ from ingest.imports.spool import Entry, entry_of
 from ingest.pipeline import LineReader, Site
 from raah.demo.audience import ARRIVALS, HOURS, NEWSLETTER, someone
 from raah.demo.shopper import Shopper
-from raah.demo.story import Story
+from raah.demo.story import DAYS, Story
 
 # The share of visits by someone who comes more than once that day
 RETURNING = 0.14
 
 
 def shoppers(plot: Story, day: date) -> Iterator[Shopper]:
-    random = Random((plot.now.date() - day).days)
+    random = Random(plot.seed * DAYS + (plot.now.date() - day).days)
     arrivals = [ARRIVALS.pick(random) for _ in range(round(plot.visits_on(day) * random.uniform(0.93, 1.07)))]
     person = someone(random)
     for arrival in arrivals + [NEWSLETTER] * plot.newsletter_visits_on(day):

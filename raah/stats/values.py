@@ -1,6 +1,7 @@
 """Figures and names as people read them."""
 
 from collections.abc import Callable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from babel import Locale
@@ -10,10 +11,22 @@ _ENGLISH = Locale("en")
 _NAMES: dict[str, Mapping[str, str]] = {"country": _ENGLISH.territories, "language": _ENGLISH.languages}
 # For these, no value means that there was none, not that it could not be found out.
 _OPTIONAL = ("utm_", "prop:", "referrer", "release", "operation", "currency")
+_TIME_UNITS = {"d": 86400, "h": 3600, "min": 60, "s": 1}
 
 
 def format_value(value: Any, unit: str) -> str:
     return UNKNOWN if value is None else _FORMATS.get(unit, str)(value)
+
+
+def duration_text(length: timedelta | float) -> str:
+    """Its largest unit and the next: `2 h 5 min`. A number is in seconds."""
+    left = max(0, round(length.total_seconds() if isinstance(length, timedelta) else length))
+    parts: list[tuple[int, str]] = []
+    for unit, seconds in _TIME_UNITS.items():
+        count, left = divmod(left, seconds)
+        if count or parts:
+            parts.append((count, unit))
+    return " ".join(f"{count:,} {unit}" for count, unit in parts[:2] if count) or "0 s"
 
 
 def percent(part: float | None, whole: float | None) -> float | None:
@@ -70,12 +83,7 @@ def _ms(value: float) -> str:
 
 
 def _seconds(value: float) -> str:
-    sign = "-" if value <= -0.5 else ""
-    minutes, seconds = divmod(round(abs(value)), 60)
-    hours, minutes = divmod(minutes, 60)
-    if hours:
-        return f"{sign}{hours:,}h {minutes:02}m"
-    return f"{sign}{minutes}m {seconds:02}s" if minutes else f"{sign}{seconds}s"
+    return f"{'-' * (value < -0.5)}{duration_text(abs(value))}"
 
 
 _FORMATS: dict[str, Callable[[float], str]] = {

@@ -35,8 +35,8 @@ export function axisLabel(value: number, unit: string): string {
   const scaled = (by: number, suffix: string) => `${compact.format(value / by)} ${suffix}`;
   if (value === 0) return "0";
   if (unit === "percent") return `${compact.format(value)}%`;
-  if (unit === "ms") return value < 1000 ? scaled(1, "ms") : scaled(1000, "s");
-  if (unit === "seconds") return value < 120 ? scaled(1, "s") : scaled(60, "min");
+  if (unit === "ms") return value < 1000 ? scaled(1, "ms") : axisLabel(value / 1000, "seconds");
+  if (unit === "seconds") return value < 600 ? scaled(1, "s") : value < 7200 ? scaled(60, "min") : scaled(3600, "h");
   if (unit === "bytes") return value < 1e6 ? scaled(1e3, "kB") : value < 1e9 ? scaled(1e6, "MB") : scaled(1e9, "GB");
-  return compact.format(value);
+  return compact.format(value).replace("K", "k");
 }

@@ -28,6 +28,7 @@ export function readout(data: ChartData, bucket: number): HTMLElement[] {
 export function offers(data: ChartData, first: number, last: number): HTMLElement[] {
   const links = data.actions.map(({ label, url }, at) => {
     const target = new URL(url, location.href);
+    target.searchParams.delete("period");
     target.searchParams.set("from", data.bounds[first] ?? "");
     target.searchParams.set("to", data.bounds[last + 1] ?? "");
     const link = element("a", `button small${at ? "" : " primary"}`, label);

@@ -19,9 +19,13 @@ async function load(url: URL, part?: string): Promise<void> {
   const target = part ? `#${CSS.escape(part)}` : "#frame";
   const focused = document.activeElement;
   const label = focused?.textContent;
+  const heading = () => document.querySelector("h1")?.textContent;
+  const before = heading();
   shown = url.search;
   document.querySelector(target)?.setAttribute("aria-busy", "true");
   await htmx.ajax("get", url.href, { source: "#frame", target, select: target, swap: "outerHTML" });
+  // A row that opens as a page of its own is read from the top.
+  if (heading() !== before) scrollTo(0, 0);
   if (focused?.isConnected || document.activeElement !== document.body) return;
   // A keyboard user goes on from where they were.
   const twins = [...document.querySelectorAll<HTMLElement>(`${target} main :is(a, summary), main ${target} a`)];

@@ -17,8 +17,7 @@ _Z = NORMAL.inv_cdf(0.975)
 def impact(project: Project, period: Period, goal: Filter, filters: Sequence[Filter] = ()) -> Impact:
     """The largest sure loss first; then the unsure, and last those with too little data."""
     study = Study(project, period, goal, filters)
-    visits = study.query(["entries"])[0]["entries"]
-    conversions = study.query(["visits"], (), study.goal)[0]["visits"]
+    visits, conversions = study.totals()
     tallies = tally(study)
     met = [
         (number, suspect, struck / study.sampled)

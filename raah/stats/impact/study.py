@@ -48,6 +48,10 @@ class Study:
     def query(self, metrics: Sequence[str], by: Sequence[str] = (), *more: Filter) -> list[Row]:
         return engine.run(Query(self.project, self.period, metrics, by, [*self.filters, *more])).rows
 
+    def totals(self) -> tuple[int, int]:
+        """The visits, and those that converted."""
+        return self.query(["entries"])[0]["entries"], self.query(["visits"], (), self.goal)[0]["visits"]
+
     @cached_property
     def sampled(self) -> float:
         """The part of the visitors that is read."""

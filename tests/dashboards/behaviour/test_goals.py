@@ -60,7 +60,10 @@ def test_goals_events_properties_and_revenue(member, project):
         line("10:00", "/", who=3), line("10:00", "/", who=4),
     ])  # fmt: skip
     page = member.get(url_of("goals", project))
-    assert table_of(page, "goals") == [["Bought", "Buy", "2 ↑ 100%", "2", "50%"], ["Read", "/blog/*", "1", "1", "25%"]]
+    assert table_of(page, "goals") == [
+        ["Bought", "Buy", "2 ↑ 100%", "2", "50% ↓ 50 pt"],
+        ["Read", "/blog/*", "1", "1", "25% ↑ 25 pt"],
+    ]
     assert table_of(page, "revenue") == [["EUR", "60.00", "2", "30.00"]]
     assert table_of(page, "event") == [["Buy", "3 ↑ 200%", "2", "50%"]]
 

@@ -88,7 +88,7 @@ def test_campaigns_show_outcomes_beside_experience(member, project):
     url = url_of("campaigns", project)
     page = member.get(url)
     assert table_of(page, "campaigns") == [
-        ["=spring", "2", "2", "100%", "8s", "0", "0%", "–", "4.10 s (poor)", "50%"],
+        ["=spring", "2", "2", "100%", "8 s", "0", "0%", "–", "4.10 s (poor)", "50%"],
         ["brand", "1", "1", "0%", "–", "1", "100%", "25.50", "–", "0%"],
     ]
     assert names(member.get(link_to(page, "Conversions")), "campaigns") == ["brand", "=spring"]
