@@ -1,3 +1,4 @@
+from contextlib import suppress
 from urllib.parse import unquote, urlsplit
 
 from django.core.exceptions import ValidationError
@@ -7,6 +8,7 @@ from raah.projects.models import Project
 from raah.stats.query import Match
 
 MAX_GOALS = 200
+MAX_VALUE = 500
 
 
 class ActionKind(models.TextChoices):
@@ -31,10 +33,11 @@ def clean_action(kind: str, value: str) -> str:
     page = path.rstrip("/") or "/"
     if url.fragment.startswith(("/", "!")):
         page += f"#{url.fragment}"
-    try:
-        return unquote(page, errors="strict").replace("\0", "")
-    except UnicodeDecodeError:
-        return page
+    with suppress(UnicodeDecodeError):
+        page = unquote(page, errors="strict").replace("\0", "")
+    if len(page) > MAX_VALUE:
+        raise ValidationError({"value": f"A path has at most {MAX_VALUE} characters."})
+    return page
 
 
 def check_room_for_goal(project: Project) -> None:
@@ -48,7 +51,9 @@ class Goal(models.Model):
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="goals")
     name = models.CharField(max_length=100)
     kind = models.CharField(max_length=10, choices=ActionKind, default=ActionKind.EVENT)
-    value = models.CharField(max_length=500, help_text="An event’s name, or a page’s path, in which * is a wildcard.")
+    value = models.CharField(
+        max_length=MAX_VALUE, help_text="An event’s name, or a page’s path, in which * is a wildcard."
+    )
 
     class Meta:
         ordering = ["name", "pk"]

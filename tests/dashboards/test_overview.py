@@ -5,6 +5,7 @@ import time_machine
 
 from dashboards.models import Note
 from raah.intake import geoip
+from raah.projects.models import ShareLink
 from raah.stats import engine
 from raah.store.connection import QueryTooSlow
 from raah.store.models import StoredDay
@@ -123,3 +124,28 @@ def test_a_day_on_which_the_clock_changes(make_project, store, day, hours):
     load(project, [line(f"{day}T{hour:02}:30Z", who=hour) for hour in range(3)])
     chart = chart_of(client_as(project).get(url_of("overview", project, query={"from": day, "to": day})))
     assert (len(chart["ticks"]), len(set(chart["bounds"])), sum(chart["series"][0]["values"])) == (hours, hours + 1, 3)
+
+
+def test_open_incidents_come_before_those_of_the_period_and_a_share_link_sees_none(member, project, client):
+    def incident(name, start, end):
+        project.incidents.create(kind="monitor", name=name, details={}, started_at=start, ended_at=end)
+
+    url = url_of("overview", project)
+    incident("Long ago", "2026-03-01T10:00Z", "2026-03-01T11:00Z")
+    assert "Incident:" not in text_of(member.get(url))
+    incident("Shop", "2026-03-09T23:00Z", "2026-03-10T01:00Z")
+    assert "Incident: Shop , 9 Mar 2026, 23:00 , for 2 h." in text_of(member.get(url))
+    incident("API", "2026-04-01T10:00Z", None)
+    assert "Open incident: API , since 1 Apr 2026" in text_of(member.get(url))
+    session = client.session
+    session[f"share:{project.public_id}"] = ShareLink.objects.create(project=project, name="Public").token
+    session.save()
+    assert "ncident" not in text_of(client.get(url))
+
+
+def test_goals_are_fetched_apart(member, project):
+    load(project, [line("10:00", "/thanks"), line("10:00", who=1)])
+    project.goals.create(name="Thanked", kind="page", value="/thanks")
+    assert "Thanked" not in member.get(url_of("overview", project)).text
+    part = member.get(url_of("overview", project, query={"part": "goals"}))
+    assert (table_of(part, "goals"), "<html" in part.text) == ([["Thanked", "/thanks", "1", "1", "50%"]], False)

@@ -51,7 +51,8 @@ class Inquiry:
 
     def run(self) -> Explanation:
         subject = self.subject
-        if not subject.is_total and None in (self.baseline, self.value):
+        missing = [self.baseline is None, self.value is None]
+        if all(missing) or (any(missing) and not subject.is_total):
             return self._answer("no_data")
         if abs(subject.now - subject.baseline) <= _SKETCH_STEP * subject.baseline * subject.is_percentile:
             return self._answer("noise")

@@ -49,7 +49,12 @@ def test_clicks_update_the_page_in_place_and_back_undoes_them(open_as_member, pr
     page.get_by_label("Value").fill("Google")
     page.keyboard.press("Enter")
     expect(visitors).to_have_text("1")
-    page.get_by_label("Remove the filter Source is Google").click()
+    chip = page.locator(".chip")
+    chip.locator("summary").click()
+    chip.get_by_label("Test").select_option("is_not")
+    chip.get_by_role("button", name="Change the filter").click()
+    expect(visitors).to_have_text("2")
+    page.get_by_label("Remove the filter Source is not Google").click()
     expect(visitors).to_have_text("3")
 
 
@@ -81,6 +86,7 @@ def test_the_chart_and_the_explanations_by_keyboard_and_pointer(open_as_member, 
 
 
 def test_a_table_is_searched_while_typing(open_as_member, project):
+    load(project, [line("12:00", f"/{number}") for number in range(10)])
     page = open_as_member(url_of("reports", project))
     search, names = page.get_by_label("Search this table"), page.locator("tbody th")
     search.press_sequentially("c")
@@ -96,9 +102,9 @@ def test_a_table_is_searched_while_typing(open_as_member, project):
 
 def test_real_time_updates_by_itself(open_as_member, project):
     page = open_as_member(url_of("realtime", project))
-    expect(page.locator("#now")).to_contain_text("Nobody is on the site now.")
+    expect(page.locator("#page")).to_contain_text("Nobody is on the site now.")
     load(project, [line(datetime.now(UTC) - timedelta(seconds=5), "/just-now")])
-    expect(page.locator("#now")).to_contain_text("/just-now")
+    expect(page.locator("#page")).to_contain_text("/just-now")
 
 
 def test_on_a_phone_nothing_runs_off_the_screen(open_as_member, project):

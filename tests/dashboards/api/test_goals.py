@@ -14,3 +14,9 @@ def test_goals_are_created_listed_changed_and_deleted(project, make_project):
     assert key_client(project, "read").delete(item).status_code == 403
     assert key_client(make_project()).get(item).status_code == 404
     assert client.delete(item).status_code == 204
+
+
+def test_a_path_that_its_slash_makes_too_long_is_refused(project):
+    goal = {"name": "Long", "kind": "page", "value": "0" * 500}
+    reply = key_client(project).post(f"/api/v1/projects/{project.public_id}/goals/", goal, "application/json")
+    assert (reply.status_code, "at most 500" in reply.json()["detail"]) == (400, True)

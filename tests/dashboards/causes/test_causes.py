@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,6 +7,7 @@ from django.urls import reverse
 
 from benchmarks.planted.rows import pick, store
 from raah.store.tables import ACTIONS, BLOCKING, ERRORS, VIEWS
+from tests.support.pages import text_of
 from tests.support.people import client_as, key_client
 from tests.support.planted import ENDPOINTS, Site
 
@@ -118,3 +120,33 @@ def test_the_impact_page_asks_for_a_goal_and_then_for_data(project):
     assert "Impact needs a goal" in page(project, "impact").text
     project.goals.create(name="Bought", value="Buy")
     assert "Not enough data" in page(project, "impact").text
+
+
+def test_a_sum_that_neither_period_has_is_no_data(project):
+    assert ask(project, "explain", metric="bytes").json()["verdict"] == "no_data"
+
+
+@pytest.mark.parametrize(
+    ("blocked_before", "appeal_today", "verdict"),
+    [
+        (0, 1, "fell from .* chat.example.net is new. That accounts for about"),
+        (0.1, 1, r"fell from .* chat.example.net is [45]\.\d times as common as before"),
+        (0.5, 0.6, "fell from .* No costly slowness, error or script became commoner"),
+        (0.5, 1, "The conversion rate is"),
+    ],
+)
+def test_a_fall_is_put_down_to_what_grew_and_not_to_what_always_cost(project, blocked_before, appeal_today, verdict):
+    site = Site(project, visits=6000, days=2)
+    site.store_views(bounce=np.ones(len(site), dtype=int))
+    blocked = site.chance(np.where(site.today(), 0.5, blocked_before))
+    store(project, BLOCKING, pick(site.rows, blocked), view="1", host="'chat.example.net'", blocked="300")
+    buys = site.chance(np.where(blocked, 0.1, 0.4) * np.where(site.today(), appeal_today, 1))
+    later = site.rows | {"time": site.rows["time"] + 5000}
+    store(project, ACTIONS, pick(later, buys), custom="true", event="'Buy'", position="2")
+    project.goals.create(name="Bought", value="Buy")
+    text = text_of(page(project, "impact"))
+    assert re.search(verdict, text)
+    if explained := re.search(r"about ([\d,]+) fewer.* accounts for about ([\d,]+)", text):
+        fewer, accounted_for = (int(count.replace(",", "")) for count in explained.groups())
+        assert accounted_for == pytest.approx(fewer, rel=0.3)
+    assert "fell from" not in text_of(page(project, "impact", compare="off"))

@@ -3,7 +3,7 @@ from django.utils import timezone
 
 from raah.store import summaries
 from tests.support.pages import download, link_to, table_of, text_of, url_of
-from tests.support.traffic import DAY, PAGEVIEW, line, load, request
+from tests.support.traffic import CHROME, DAY, FIREFOX, IPHONE, PAGEVIEW, line, load, request
 
 PHASES = {"dns": 0, "tcp": 10, "tls": 20, "ttfb": 60, "download": 10}
 
@@ -80,3 +80,10 @@ def test_held_back_events_are_named_where_they_are_missing(site, member):
     assert "held back" not in text_of(
         member.get(url_of("network", site, query={"from": "2026-03-11", "to": "2026-03-12"}))
     )
+
+
+def test_audiences_are_ranked_by_p95_with_the_barely_sampled_last(member, project):
+    calls = [(CHROME, 100)] * 30 + [(FIREFOX, 900)] * 20 + [(IPHONE, 5000)]
+    load(project, [line("10:00", "/", PAGEVIEW, request("/cart", ms), agent=agent) for agent, ms in calls])
+    page = member.get(url_of("network", project, query={"audience.tab": "browser"}))
+    assert [row[0] for row in table_of(page, "browser")] == ["Firefox", "Chrome", "Safari"]

@@ -5,8 +5,8 @@ import pytest
 from dashboards.parts import State, TimeChart
 from raah.projects.access import Access, Role
 from raah.stats.query import Match
-from tests.support.pages import url_of
-from tests.support.traffic import IPHONE, PAGEVIEW, line, load, vital
+from tests.support.pages import chart_of, link_to, url_of
+from tests.support.traffic import IPHONE, PAGEVIEW, custom, line, load, vital
 
 
 @pytest.fixture
@@ -49,3 +49,32 @@ def test_a_line_for_each_value_has_zeros_for_counts_and_gaps_for_the_rest(state)
     assert lines_of(TimeChart(state, "chart", ["lcp_p75"], by="device", values=["Mobile"])) == {
         "Mobile": [None, None, 2048]
     }
+
+
+def test_a_release_is_marked_at_its_first_bucket_unless_it_was_out_before(member, project):
+    releases = {"2026-03-01T10:00Z": "old", "09:00": "old", "14:30": "new", "16:00": "new"}
+    load(project, [line(when, release=name) for when, name in releases.items()])
+
+    def markers(**query):
+        found = chart_of(member.get(url_of("overview", project, query=query)))["markers"]
+        return [(marker["bucket"], marker["label"]) for marker in found]
+
+    assert markers() == [(14, "Release new")]
+    assert markers(**{"from": "2026-03-02"}) == [(8, "Release new")]
+    assert markers(**{"from": "2026-03-10T15:00Z"}) == []
+
+
+def test_a_chart_leads_to_an_alert_on_its_metric_and_filters(member, project):
+    load(project, [line("10:00")])
+    one = ["device", "is", ["Desktop"]]
+    form = member.get(link_to(member.get(url_of("vitals", project, one)), "Alert")).context["form"]
+    assert (form.instance.metric, form.instance.filters) == ("lcp_p75", [one])
+    assert member.get(url_of("alerts:new_rule", project, one)).context["form"].instance.filters == []
+
+
+def test_a_goals_rate_is_charted_and_explained(member, project):
+    load(project, [line("10:00", "/", PAGEVIEW, custom("Buy")), *(line("10:00", who=who) for who in (1, 2, 3))])
+    goal = project.goals.create(name="Bought", value="Buy")
+    page = member.get(url_of("goal", project, query={"metric": "rate"}, pk=goal.pk))
+    assert chart_of(page)["series"][0]["values"][9:11] == [None, 25]
+    assert chart_of(member.get(link_to(page, "Explain")))["series"][0]["texts"].count("25%") == 1
