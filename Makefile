@@ -7,7 +7,7 @@ ASSETS := raah/built/version
 # The tests start hundreds of processes, each of which would compile Django anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run demo test test-frameworks lint format bench wheel lock install develop
+.PHONY: run demo test test-frameworks lint format bench fuzz wheel lock install develop
 
 run: install
 	$(BIN)/raah serve
@@ -38,6 +38,11 @@ format: develop
 bench: develop
 	tools/install-programs wrk
 	$(BIN)/python -m benchmarks $(ONLY)
+
+# ONLY="--seconds 600 beacon urls" picks the time and the targets. Findings go to dist/fuzzing.
+fuzz: develop
+	$(INSTALL) 'atheris>=3'
+	$(BIN)/python -m tests.fuzzing $(ONLY)
 
 wheel: .venv/installed
 	$(BIN)/python -m pip wheel --quiet --no-deps --wheel-dir dist .
