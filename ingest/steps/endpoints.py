@@ -8,8 +8,10 @@ from django.conf import settings
 
 from ingest.cache import Cache
 from ingest.site import Site
-from ingest.steps.urls import parse_url, path_pattern, plain_path, stored_path
+from ingest.steps.urls import MAX_PATH, parse_url, path_pattern, plain_path, stored_path
 from raah.hosts import in_domains, parent_domains
+
+MAX_BASE = 3 * MAX_PATH
 
 
 def find_endpoint(site: Site, url: str, page_url: str) -> tuple[str, str, str] | tuple[()]:
@@ -17,10 +19,16 @@ def find_endpoint(site: Site, url: str, page_url: str) -> tuple[str, str, str] |
     url = url.partition("?")[0]
     if not url.startswith(("https://", "http://")):
         try:
-            url = urljoin(page_url, url) if url else ""
+            url = urljoin(_base(page_url), url) if url else ""
         except ValueError:
             return ()
     return _endpoints[site, url]
+
+
+def _base(page_url: str) -> str:
+    """Cut between segments, well past what is stored: each of a request's events would go through all of it."""
+    base = page_url[:MAX_BASE].partition("#")[0].partition("?")[0]
+    return base if len(base) < MAX_BASE else base[: base.rfind("/") + 1]
 
 
 def vendor_of(host: str) -> str:
