@@ -14,7 +14,7 @@ from django.views.decorators.http import require_http_methods
 from alerts.models import Monitor
 from alerts.uptime.probe import Result
 from alerts.uptime.results import record
-from alerts.wording import duration_text
+from raah.stats.values import duration_text
 
 
 def deadline(monitor: Monitor, last: datetime) -> datetime:

@@ -13,8 +13,8 @@ from alerts.status.changes import mark_changed
 from alerts.uptime.maintenance import in_maintenance
 from alerts.uptime.probe import Result
 from alerts.uptime.timings import slot_of
-from alerts.wording import duration_text
 from raah.outbound import Certificate
+from raah.stats.values import duration_text
 
 PROGRESS = (*Monitor.PROGRESS, "last_error", "last_duration", "certificate_expires_at", "certificate_warned")
 
