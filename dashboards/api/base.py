@@ -21,9 +21,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")  # JSON can spell half a character, w
 _REQUIRED: Any = object()
 
 
+# It only describes a body for the reference. Checking is `Question`'s, as a serializer would outlast a small query.
 class QuestionBody(serializers.Serializer):
-    """Describes a body for the reference. Checking is `Question`'s, as a serializer would outlast a small query."""
-
     project = serializers.CharField(help_text="The project's id: proj_…")
     vars()["from"] = serializers.CharField(help_text="A local date, or an ISO 8601 instant.")
     to = serializers.CharField(help_text="A local date, which is included, or an instant, which is not.")
