@@ -75,7 +75,7 @@ def _leave_in_buffer(raah: Installation) -> None:
     project = Project.objects.get()
     with closing(SqliteBuffer(raah.data / "buffer.sqlite3", 1 << 20)) as buffer:
         for hit in hits_of(project, [line(datetime.now(UTC), "/buffered", who=2)]):
-            buffer.append(project.pk, encode_hit(hit))
+            buffer.append([(project.pk, encode_hit(hit))])
     connection.close()
 
 

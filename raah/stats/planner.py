@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from typing import NamedTuple
 
 from raah.stats import dimensions
 from raah.stats.catalog import pinned
@@ -12,8 +11,8 @@ from raah.stats.families import Family
 from raah.stats.query import Filter
 from raah.stats.scope import Scope, columns_of
 from raah.store.groupings import SUMMARY_TABLES, TRAILING, TURNED, Grouping, grouping_name, groupings_in
+from raah.store.ledger import DayRecord, recorded_days
 from raah.store.measures import MEASURES
-from raah.store.models import StoredDay
 from raah.store.table import Table
 from raah.store.tables import OF_VISITS
 
@@ -43,27 +42,13 @@ class Read:
     gaps: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL for the rows that do not know it
 
 
-class _Day(NamedTuple):
-    table: str
-    day: date
-    revision: int
-    summarised_revision: int
-    build: int
-    layout: str
-    sealed: bool
-
-
 class Plan:
     def __init__(self, scope: Scope, parts: Sequence[Part]) -> None:
         self._scope = scope
         self._reads: dict[tuple[str, ...], Read] = {}
         self._omitted: dict[Family, set[date]] = defaultdict(set)
-        stored = StoredDay.objects.filter(
-            project=scope.project.pk,
-            table__in={part.family.table.name for part in parts},
-            day__range=(scope.span.first_day, scope.span.last_day),
-        )
-        days = list(map(_Day._make, stored.values_list(*_Day._fields)))
+        tables = {part.family.table.name for part in parts}
+        days = recorded_days(scope.project.pk, tables, scope.span.first_day, scope.span.last_day)
         for part in parts:
             self._add(part, [day for day in days if day.table == part.family.table.name])
 
@@ -75,12 +60,12 @@ class Plan:
     def omitted_days(self) -> set[date]:
         return set().union(*self._omitted.values())
 
-    def _add(self, part: Part, days: list[_Day]) -> None:
+    def _add(self, part: Part, days: list[DayRecord]) -> None:
         # A day without its conversions must not count among the chances of one.
         days = [day for day in days if day.day not in self._omitted[part.family]]
         columns = columns_of(part.family, part.filters, part.dimensions)
         answers = {layout: self._grouping(part, columns, layout) for layout in {day.layout for day in days}}
-        builds: dict[tuple[Grouping, frozenset[str]], list[_Day]] = defaultdict(list)
+        builds: dict[tuple[Grouping, frozenset[str]], list[DayRecord]] = defaultdict(list)
         raw: list[date] = []
         for day in days:
             usable = day.summarised_revision == day.revision and day.day not in self._scope.span.partial_days
@@ -131,22 +116,21 @@ class Plan:
         grouping = next(iter(candidates), None)
         fixed = set(map(part.family.column, pinned(part.filters)))
         for (first, second), turned in TURNED.items():
-            if grouping == {first, second} and second in fixed and turned in groupings_in(layout):
+            if grouping == frozenset([first, second]) and second in fixed and turned in groupings_in(layout):
                 return turned
         return grouping
 
-    def _summary(self, part: Part, grouping: Grouping, days: list[_Day]) -> str:
+    def _summary(self, part: Part, grouping: Grouping, days: list[DayRecord]) -> str:
         bind = self._scope.bind
         dates = [day.day for day in days]
         conditions = [
             f"project = {bind(self._scope.project.pk, 'UInt32')}",
             f"grouped_by = {bind(grouping_name(grouping), 'String')}",
-            # A build's number names its day, so no row's day need be read.
-            f"indexHint(day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')})",
+            f"day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')}",
             f"build IN {bind([day.build for day in days], 'Array(UInt64)')}",
             *self._scope.conditions(part.family, part.filters, part.dimensions),
         ]
-        return f"{SUMMARY_TABLES[part.family.table].name} WHERE {' AND '.join(conditions)}"
+        return f"{SUMMARY_TABLES[part.family.table].name} PREWHERE {' AND '.join(conditions)}"
 
 
 def _gaps(part: Part, held: frozenset[str]) -> dict[str, str]:

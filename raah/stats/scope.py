@@ -15,7 +15,7 @@ from raah.projects.models import Project
 from raah.stats import dimensions
 from raah.stats.dimensions import PROP_PREFIX
 from raah.stats.families import TRAFFIC, Family
-from raah.stats.query import Did, Filter, InvalidQuery, Match, Period
+from raah.stats.query import Did, Filter, InvalidQuery, Match, Period, Value
 from raah.stats.timeline import SECONDS, Span
 from raah.store import connection
 from raah.store.ledger import hidden_origins
@@ -124,8 +124,8 @@ class Scope:
         is_unknown = f"{value} IS NULL" if dimension.unknown is None else f"{value} = {dimension.unknown!r}"
         known = [one for one in match.values if one is not None and one != dimension.unknown]
         if match.operator in ("is", "is_not"):
-            listed = self.bind(known, "Array(UInt32)" if dimension.numeric else "Array(String)")
-            options = [f"{value} IN {listed}"] * bool(known) + [is_unknown] * (None in match.values)
+            options = [self._among(value, known, "UInt32" if dimension.numeric else "String")] if known else []
+            options += [is_unknown] * (None in match.values)
             test = " OR ".join(options) or "false"
         else:
             text = f"toString({value})" if dimension.numeric else value
@@ -135,6 +135,11 @@ class Scope:
                 test = f"NOT ({is_unknown}) AND ({test})"
         test = f"ifNull({test}, false)" if dimension.unknown is None else f"({test})"
         return f"NOT {test}" if match.operator in ("is_not", "not_contains") else test
+
+    def _among(self, column: str, values: Sequence[Value], kind: str) -> str:
+        if len(values) == 1:
+            return f"{column} = {self.bind(values[0], kind)}"
+        return f"{column} IN {self.bind(values, f'Array({kind})')}"
 
     def _like(self, text: str, operator: str, value: str) -> str:
         literal = value.replace("\\", "\\\\").replace("%", "\\%").replace("_", "\\_")

@@ -32,8 +32,12 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
     keys = _keys(query, query.dimensions)
     gaps = _gaps(reads)
     formulas = [_unless_unknown(query, metrics.find(name), gaps) for name in query.metrics]
-    measured = " UNION ALL ".join(_select(query, read, measures, gaps) for read in reads)
-    sql = f"SELECT {', '.join([*keys, *formulas])} FROM ({measured})"
+    selected = f"SELECT {', '.join([*keys, *formulas])}"
+    if len(reads) == 1 and not reads[0].raw:
+        # Planning takes most of such a query's time, and is quicker with no subquery.
+        sql = f"WITH {_columns(query, reads[0], measures, gaps)} {selected} FROM {reads[0].source}"
+    else:
+        sql = f"{selected} FROM ({' UNION ALL '.join(_select(query, read, measures, gaps) for read in reads)})"
     if keys:
         sql += f" GROUP BY {', '.join(keys)}"
     if keys and not keep_empty_rows:
@@ -81,11 +85,15 @@ def _gaps(reads: list[Read]) -> list[str]:
     return sorted({alias for read in reads for alias in read.gaps})
 
 
-def _select(query: Query, read: Read, measures: dict[str, Measure], gaps: list[str]) -> str:
+def _columns(query: Query, read: Read, measures: dict[str, Measure], gaps: list[str]) -> str:
     keys = [f"{read.keys.get(name, repr(''))} AS k{index}" for index, name in enumerate(query.dimensions)]
     values = [f"{read.values.get(alias, measure.nothing)} AS {alias}" for alias, measure in measures.items()]
     values += [f"toBool({read.gaps.get(alias, 'false')}) AS {alias}_gap" for alias in gaps]
-    sql = f"SELECT {', '.join(keys + values)} FROM {read.source}{' AND entry' * read.entries_suffice}"
+    return ", ".join(keys + values)
+
+
+def _select(query: Query, read: Read, measures: dict[str, Measure], gaps: list[str]) -> str:
+    sql = f"SELECT {_columns(query, read, measures, gaps)} FROM {read.source}{' AND entry' * read.entries_suffice}"
     groups = _keys(query, read.keys) + ["day"] * read.by_day
     return f"{sql} GROUP BY {', '.join(groups)}" if read.raw and groups else sql
 

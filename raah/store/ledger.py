@@ -1,9 +1,11 @@
 """Keeps the record of stored days true while rows are written."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from datetime import date
+from typing import NamedTuple
 
+from django.db import connection
 from django.db.models import F
 
 from raah.projects.models import Project
@@ -11,6 +13,30 @@ from raah.store.models import Origin, StoredDay
 
 # A project's key, a table's name and a day
 DayKey = tuple[int, str, date]
+
+
+class DayRecord(NamedTuple):
+    table: str
+    day: date
+    revision: int
+    summarised_revision: int
+    build: int
+    layout: str
+    sealed: bool
+
+
+_RECORD = ", ".join(f'"{name}"' for name in DayRecord._fields)
+
+
+def recorded_days(project: int, tables: Collection[str], first: date, last: date) -> list[DayRecord]:
+    """In SQL of its own: every query starts here, and the ORM would take a tenth of a quick one's time."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"SELECT {_RECORD} FROM {StoredDay._meta.db_table} "
+            f'WHERE project_id = %s AND "table" IN ({", ".join(["%s"] * len(tables))}) AND day BETWEEN %s AND %s',
+            [project, *tables, first.isoformat(), last.isoformat()],
+        )
+        return list(map(DayRecord._make, cursor.fetchall()))
 
 
 def open_days(days: Iterable[DayKey]) -> None:

@@ -108,7 +108,7 @@ def write_live(hits, random, folder):
     buffer = SqliteBuffer(folder / "buffer.sqlite3", 1 << 30)
     writer = Writer(buffer)
     for hit in hits:
-        buffer.append(hit.project, encode_hit(hit))
+        buffer.append([(hit.project, encode_hit(hit))])
         if random.random() < 0.025:
             writer.drain()
             writer = Writer(buffer) if random.random() < 0.3 else writer
