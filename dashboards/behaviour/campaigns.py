@@ -2,11 +2,11 @@ from functools import partial
 
 from django.http import HttpResponse
 
-from dashboards.experience.shared import pinned_value, without
 from dashboards.models import Goal
 from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, render_report, report_view
 from dashboards.parts.breakdowns import rows_beside
+from dashboards.parts.filters import is_
 from raah.stats.query import Match, Row
 
 DIMENSIONS = ["utm_campaign", "utm_source", "utm_medium", "utm_content", "utm_term"]
@@ -38,11 +38,11 @@ def campaigns(page: State) -> HttpResponse:
         full=True,
         empty=f"No visit in this period came with a tag. Add ?{dimension}=… to the links that you share.",
     )
-    chosen = next(filter(None, (pinned_value(page, name) for name in (dimension, *DIMENSIONS))), None)
+    chosen = next(filter(None, (page.pinned(name) for name in (dimension, *DIMENSIONS))), None)
     context = {
         "table": table,
         "chosen": chosen,
-        "back": page.url_with_only(without(page, *DIMENSIONS)),
+        "back": page.url_with_only(page.without(*DIMENSIONS)),
         "landings": Breakdown(state, "entry_page", ["visits", "bounce_rate"], beside=["lcp_p75"]),
         "exits": Breakdown(state, "exit_page", ["visits", "views_per_visit"]),
         "funnels": [Link(state.link("funnel", pk=one.pk) or "", one.name) for one in page.project.funnels.all()],
@@ -69,5 +69,5 @@ def _add_outcomes(dimension: str, goal: Goal | None, currency: str, state: State
         row["error_share"] = share and min(100, share)
     for row, visits in figures("visits", goal.match) if goal else ():
         row |= {"conversions": visits, "converted": state.rate(visits, row["visits"])}
-    for row, revenue in figures("revenue", Match("currency", "is", (currency,))) if currency else ():
+    for row, revenue in figures("revenue", is_("currency", currency)) if currency else ():
         row["earned"] = revenue

@@ -10,6 +10,7 @@ from dashboards.behaviour.rates import CONVERSIONS, RATE, RateChart
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view
 from dashboards.parts.breakdowns import rows_beside
 from dashboards.parts.dates import Dates
+from dashboards.parts.filters import is_
 from raah.stats import dimensions
 from raah.stats.conversions import property_names
 from raah.stats.query import Match, Row
@@ -31,7 +32,7 @@ def goal(state: State, pk: int) -> HttpResponse:
 def event(state: State) -> HttpResponse:
     name = state.request.GET.get("name", "")
     create_url = state.link("goal_create", query={"event": name})
-    return _detail(state, Match("event", "is", (name,)), {"name": name, "create_url": create_url})
+    return _detail(state, is_("event", name), {"name": name, "create_url": create_url})
 
 
 def _detail(page: State, match: Match, context: dict[str, Any]) -> HttpResponse:

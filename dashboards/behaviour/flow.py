@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from raah.stats.journeys import END, Journeys, Stop
 
-WIDTH, BAR, LABEL_ROOM = 1040, 10, 170
+WIDTH, BAR, LABEL_ROOM = 1040, 10, 200
 TOP, FULL_HEIGHT, MIN_SLOT, GAP = 34, 260, 34, 8
 
 # None stands for all the stops that are too rare to show.

@@ -11,10 +11,11 @@ from dashboards.behaviour.funnel_form import FunnelForm, steps_of
 from dashboards.models import Funnel
 from dashboards.navigation import Link
 from dashboards.parts import Column, Part, Share, State, Table, format_value, render_report, report_view, share_bar
+from dashboards.parts.filters import is_
 from raah.projects.access import Role
 from raah.stats.catalog import MAX_ROWS
 from raah.stats.funnels import COMPARED_VITALS, SAMPLED_VISITS, VISIT_DIMENSIONS, FunnelQuery, count, experience
-from raah.stats.query import Match, Row
+from raah.stats.query import Row
 from raah.stats.values import percent
 
 MET = [
@@ -134,7 +135,7 @@ def _split_table(steps: Steps) -> Table:
         ]
 
     columns = [
-        Column.of(dimension, link=lambda row: state.filtered(Match(dimension, "is", (row[dimension],)))),
+        Column.of(dimension, link=lambda row: state.filtered(is_(dimension, row[dimension]))),
         *(Column(f"step{place}", f"Step {place + 1}", "count", name) for place, name in enumerate(names)),
         Column(
             "rate", "Completed", "percent", "The share of the first step’s visits that made the last.", samples="step0"

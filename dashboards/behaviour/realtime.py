@@ -1,11 +1,12 @@
 from datetime import timedelta
+from typing import Any
 
 from django.http import HttpResponse
 
 from dashboards.parts import Breakdown, Column, State, Table, Tiles, TimeChart, render_report, report_view
 from dashboards.parts.columns import columns_of, needed_by
 from dashboards.parts.dates import Dates
-from raah.stats.query import Match
+from dashboards.parts.filters import is_
 from raah.stats.realtime import current_pages, present
 
 NOW = Column("now", "On the site now", "count", "Visitors with a page view or an event in the last 5 minutes.")
@@ -17,7 +18,7 @@ def realtime(state: State) -> HttpResponse:
     state.dates, state.comparison = Dates(end - timedelta(minutes=30), end, state.project.timezone), "off"
     figures = columns_of(["visitors", "pageviews", "events", "lcp_p75", "errors"])
     (recent,) = state.rows(needed_by(figures))
-    page = Column.of("page", link=lambda row: state.filtered(Match("page", "is", (row["page"],))))
+    page = Column.of("page", link=lambda row: state.filtered(is_("page", row["page"])))
     pages = current_pages(state.project, state.now, state.filters, limit=100)
     quiet = "Nobody in the last 30 minutes."
     context = {
@@ -43,6 +44,6 @@ def realtime(state: State) -> HttpResponse:
     return render_report(state, "behaviour/realtime.html", context)
 
 
-def visitors_now(state: State) -> int | None:
+def visitors_now(state: State) -> Any:
     (row,) = state.rows(["visitors"], dates=Dates.of(present(state.now), state.project.timezone))
     return row["visitors"]

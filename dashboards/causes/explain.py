@@ -13,7 +13,7 @@ from dashboards.parts.dates import Dates
 from dashboards.parts.markers import Marker, note_markers, release_markers
 from raah.faults import groups
 from raah.stats import metrics
-from raah.stats.explain import Cause, Explanation, explain, parse_baseline, segment_name
+from raah.stats.explain import Cause, Explanation, explain, parse_baseline, segment_heading, segment_name
 from raah.stats.query import Match, Period, Row
 
 METRICS = (
@@ -97,7 +97,7 @@ def _card(state: State, both: State, cause: Cause, place: int) -> dict[str, Any]
         having["over"] = f"{cause.baseline:g}"
     return {
         "cause": cause,
-        "name": segment_name(cause.segment),
+        "name": segment_heading(cause.segment),
         "kind": _KINDS[cause.kind],
         "aliases": [segment_name(alias) for alias in cause.aliases],
         "chart": _chart(both.narrowed(*cause.filters), state.dates, f"cause-{place}", short=True),

@@ -10,10 +10,11 @@ from dashboards.navigation import Link
 from dashboards.parts import Column, State, Table, render_report, report_view
 from dashboards.parts.bars import Share, share_bar
 from dashboards.parts.columns import FEW_SAMPLES
+from dashboards.parts.filters import is_
 from raah.faults import groups
 from raah.stats.impact import Band, Factor, fall, impact, lcp_bands
 from raah.stats.impact.study import BLOCKING_MS, SLOW_CALL_MS
-from raah.stats.query import Match, Row
+from raah.stats.query import Row
 from raah.stats.values import percent
 from raah.store.tables import VITALS
 
@@ -85,7 +86,7 @@ def _link(state: State, factor: Factor) -> str | None:
     if factor.factor == "error":
         return state.link("error_group", key=factor.value)
     page, dimension = ("network", "endpoint") if factor.factor == "endpoint" else ("third_parties", "host")
-    return state.link(page, Match(dimension, "is", (factor.value,)))
+    return state.link(page, is_(dimension, factor.value))
 
 
 def _factor_columns() -> list[Column]:

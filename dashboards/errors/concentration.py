@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.text import get_text_list
 
-from dashboards.experience.shared import is_
 from dashboards.parts import Column, State, Table
+from dashboards.parts.filters import is_
 from raah.stats.concentration import concentrations
 from raah.stats.query import Row
 from raah.stats.values import value_name

@@ -10,9 +10,11 @@ from django.views.decorators.http import require_POST
 from dashboards.errors.concentration import Concentrations
 from dashboards.errors.listing import COUNTS, panels
 from dashboards.errors.names import badge
-from dashboards.experience.shared import examples_url, held_back, is_, moment
+from dashboards.experience.held_back import held_back
+from dashboards.experience.links import examples_url
 from dashboards.experience.visit_table import VisitTable
 from dashboards.parts import Part, State, Tiles, TimeChart, render_report, report_view
+from dashboards.parts.filters import is_
 from raah.faults import groups
 from raah.faults.models import ErrorGroup, Status
 from raah.faults.traces import trace
@@ -48,7 +50,7 @@ class Trace(Part):
         own = [frame for frame in frames if frame.context and not frame.is_library]
         return {
             "occurrence": one,
-            "when": moment(state, one.time, seconds=True),
+            "when": state.dates.moment(one.time, seconds=True),
             "frames": [(frame, any(frame is first for first in own[:2])) for frame in frames],
             "lacks_map": next((not frame.has_map for frame in frames if frame.line), False),
             "misfits": any(frame.has_map and not frame.is_mapped for frame in frames),
@@ -68,8 +70,8 @@ def error_group(page: State, key: str) -> HttpResponse:
     context = {
         "group": group,
         "badge": badge(page, group),
-        "first_seen": moment(page, group.first_seen),
-        "last_seen": moment(page, group.last_seen),
+        "first_seen": page.dates.moment(group.first_seen),
+        "last_seen": page.dates.moment(group.last_seen),
         "last_day": group.last_seen < page.dates.start and page.url({"period": None, "from": last_day, "to": last_day}),
         "back": page.link("errors"),
         "tiles": tiles,

@@ -5,14 +5,16 @@ from dataclasses import replace
 from django.db.models import Q, TextField, Value
 from django.db.models.functions import Concat
 from django.http import HttpResponse
-from django.utils.html import format_html
 
 from dashboards.errors.concentration import Concentrations
 from dashboards.errors.names import add_groups, group_column
-from dashboards.experience.shared import NOTHING, clipped, drawn, examples_column, examples_url, held_back, is_, moment
+from dashboards.experience.held_back import held_back
+from dashboards.experience.links import examples_column, examples_url
 from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, sparkline
+from dashboards.parts.cells import NOTHING, clipped, drawn, unbroken
 from dashboards.parts.dates import bucket_start
+from dashboards.parts.filters import is_
 from dashboards.parts.tables import Window
 from raah.faults import groups
 from raah.faults.models import Status
@@ -58,7 +60,7 @@ class Groups(Breakdown):
     def _last_seen(self, row: Row) -> str:
         if not row["group"]:
             return NOTHING
-        return format_html('<span class="nowrap">{}</span>', moment(self.state, row["group"].last_seen))
+        return unbroken(self.state.dates.moment(row["group"].last_seen))
 
 
 @report_view("errors", shareable=True)

@@ -8,12 +8,13 @@ from django.http import HttpResponse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from dashboards.experience.shared import examples_column, examples_url, held_back, is_, pinned_value, without
+from dashboards.experience.held_back import held_back
+from dashboards.experience.links import examples_column, examples_url
 from dashboards.experience.timings import PHASES, Phases, parts_column
 from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, format_value, render_report, report_view
 from dashboards.parts.columns import columns_of
-from dashboards.parts.filters import encode_filter
+from dashboards.parts.filters import encode_filter, is_
 from dashboards.parts.tables import Window
 from raah.stats.query import Match, Row
 
@@ -75,10 +76,10 @@ class SlowestFirst(Breakdown):
 def network(page: State) -> HttpResponse:
     counts = {row["kind"]: row["requests"] for row in page.rows(["requests"], ["kind"])}
     kind = page.choice("kind", sorted(KINDS, key=lambda kind: kind not in counts))
-    state, endpoint = page.narrowed(is_("kind", kind)), pinned_value(page, "endpoint")
+    state, endpoint = page.narrowed(is_("kind", kind)), page.pinned("endpoint")
     charted = page.choice("metric", ["duration_p95", *TILES])
     lines = DURATIONS if charted in DURATIONS else []
-    elsewhere = [encode_filter(one) for one in without(page, *CALL, "kind")]
+    elsewhere = [encode_filter(one) for one in page.without(*CALL, "kind")]
     context = {
         "endpoint": endpoint,
         "back": page.url({"filter": elsewhere, "kind": kind}),

@@ -9,17 +9,20 @@ from typing import Any
 
 from django.http import HttpResponse
 from django.utils.dateformat import format as format_date
-from django.utils.html import format_html
 
 from dashboards.errors.names import add_groups, group_column
-from dashboards.experience.shared import drawn, endpoint_column, held_back, is_, share
+from dashboards.experience.held_back import held_back
+from dashboards.experience.links import endpoint_column
 from dashboards.navigation import Link
 from dashboards.parts import Column, State, Table, TimeChart, render_report, report_view
+from dashboards.parts.cells import drawn, unbroken
 from dashboards.parts.columns import FEW_SAMPLES, needed_by
 from dashboards.parts.dates import Dates
+from dashboards.parts.filters import is_
 from raah.faults import groups
 from raah.stats.query import Period, Row
 from raah.stats.releases import Release, history
+from raah.stats.values import capped_percent
 
 # How much of the earlier release's time a comparison reaches back for
 REACH = timedelta(days=14)
@@ -57,13 +60,15 @@ def releases(state: State) -> HttpResponse:
 
 
 def _day(day: Any) -> str:
-    return format_html('<span class="nowrap">{}</span>', format_date(day, "j M Y"))
+    return unbroken(format_date(day, "j M Y"))
 
 
 def _by_release(state: State, names: list[str], columns: list[Column]) -> dict[str, Row]:
     metrics = [*needed_by(columns), *(["visits", "error_visits"] if AFFECTED in columns else [])]
     rows = state.narrowed(is_("release", *names)).rows(metrics, ["release"], limit=len(names)) if names else []
-    return {row["release"]: row | {"affected": share(row.get("error_visits"), row.get("visits"))} for row in rows}
+    return {
+        row["release"]: row | {"affected": capped_percent(row.get("error_visits"), row.get("visits"))} for row in rows
+    }
 
 
 def _listed(state: State, current: list[Release]) -> list[Row]:
@@ -143,7 +148,7 @@ class Comparison:
             for row in sides:
                 for key, name in zip(("now", "then"), self.names, strict=True):
                     visits = self.totals[name].get("visits")
-                    row[key] = {"affected": share(row[key].get("error_visits", 0), visits), "visits": visits}
+                    row[key] = {"affected": capped_percent(row[key].get("error_visits", 0), visits), "visits": visits}
                 row["column"] = AFFECTED
             sides.sort(key=lambda row: -abs((row["now"]["affected"] or 0) - (row["then"]["affected"] or 0)))
             add_groups(self.state, sides[:CHOICES])

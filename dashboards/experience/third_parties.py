@@ -5,23 +5,25 @@ from functools import cache, partial
 
 from django.http import HttpResponse
 
-from dashboards.experience.shared import (
-    endpoint_column,
-    examples_url,
-    for_metric,
-    held_back,
-    is_,
-    pinned_value,
-    share,
-    without,
-)
+from dashboards.experience.held_back import held_back
+from dashboards.experience.links import endpoint_column, examples_url
 from dashboards.parts import Breakdown, Column, State, Table, TimeChart, render_report, report_view
+from dashboards.parts.filters import is_
 from raah.stats.query import Match, Row
+from raah.stats.values import capped_percent
 
 MAX_PARTIES = 500
 THIRD = is_("party", "third")
 
 FIGURES = [
+    Column(
+        "blocking",
+        "Blocking per view",
+        "ms",
+        "How long it holds the main thread in a view that has it, in the browsers that measure this.",
+        samples="measured_views",
+    ),
+    Column("blocking_time", "Blocking in all", "ms", "The sum over all views."),
     Column("share", "Share of views", "percent", "Page views that loaded it, called it or were blocked by it."),
     Column("requests", "Requests", "count", "Its scripts, and the page’s calls to it."),
     Column("load", "Load time p75", "ms", "Of one of its scripts.", samples="scripts"),
@@ -32,27 +34,19 @@ FIGURES = [
         "Its scripts’ transfer size in a view that has it. A dash where it sends no Timing-Allow-Origin header.",
         samples="sized",
     ),
-    Column(
-        "blocking",
-        "Blocking per view",
-        "ms",
-        "How long it holds the main thread in a view that has it, in the browsers that measure this.",
-        samples="measured_views",
-    ),
-    Column("blocking_time", "Blocking in all", "ms", "The sum over all views."),
 ]
 
 
 @report_view("blocking_time", shareable=True)
 def third_parties(page: State) -> HttpResponse:
     state = page.narrowed(THIRD)
-    chosen = pinned_value(page, "host") or pinned_value(page, "vendor")
+    chosen = page.pinned("host") or page.pinned("vendor")
     name = Column("name", "Vendor or host", link=lambda row: page.filtered(is_(row["dimension"], row["name"])))
     empty = "No page loaded a script from another party, or called one, in this period."
     rows = cache(partial(party_rows, page))
     context = {
         "chosen": chosen,
-        "back": page.url_with_only(without(page, "vendor", "host", "script")),
+        "back": page.url_with_only(page.without("vendor", "host", "script")),
         "parties": Table(page, "parties", [name, *FIGURES], rows, full=not chosen, bar="blocking_time", empty=empty),
         "chart": TimeChart(state, "chart", ["blocking_time"], short=not chosen),
         "examples": examples_url(state, "blocking_time"),
@@ -65,9 +59,9 @@ def third_parties(page: State) -> HttpResponse:
 
 def party_rows(state: State) -> list[Row]:
     """A row for each known vendor and each other host, the most blocking first."""
-    views = for_metric(state, "pageviews").rows(["pageviews"], ["browser", "os"], limit=10_000)
+    views = state.for_metric("pageviews").rows(["pageviews"], ["browser", "os"], limit=10_000)
     pageviews = sum(row["pageviews"] for row in views)
-    measuring = share(sum(row["pageviews"] for row in views if _measures_blocking(row)), pageviews) or 0
+    measuring = capped_percent(sum(row["pageviews"] for row in views if _measures_blocking(row)), pageviews) or 0
     rows = []
     for dimension, chosen in _parties(state):
         found = chosen.rows(
@@ -110,7 +104,7 @@ def _figures(dimension: str, row: Row, scripts: Row, pageviews: int, measuring: 
     return {
         "dimension": dimension,
         "name": row[dimension],
-        "share": share(views or None, pageviews),
+        "share": capped_percent(views or None, pageviews),
         "requests": row["requests"],
         "scripts": scripts.get("requests"),
         "load": scripts.get("duration_p75"),

@@ -4,9 +4,9 @@ from typing import Any
 
 from django.utils.dateformat import format as format_date
 
-from dashboards.experience.shared import is_
 from dashboards.experience.timings import PHASES, VITAL_PARTS, parts_bar
 from dashboards.parts import Column, State, format_value
+from dashboards.parts.filters import is_
 from raah.stats.query import Row
 from raah.stats.rows import instant
 from raah.stats.visit_steps import View

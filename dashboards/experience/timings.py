@@ -5,8 +5,8 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
-from dashboards.experience.shared import NOTHING, drawn
 from dashboards.parts import Column, Part, Share, State, share_bar
+from dashboards.parts.cells import NOTHING, drawn
 from raah.stats.query import Row
 
 # The metric of each part's mean → its label. Unlike percentiles, means add up.

@@ -3,8 +3,8 @@ from dataclasses import replace
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from dashboards.experience.shared import clipped, moment
 from dashboards.parts import Column, State, Table
+from dashboards.parts.cells import clipped, unbroken
 from dashboards.parts.tables import Window
 from raah.stats import visits
 from raah.stats.query import Match, Row
@@ -24,7 +24,7 @@ class VisitTable(Table):
             "began",
             "Began",
             link=lambda row: state.link("visit", visit_id=row["id"]),
-            render=lambda row: format_html('<span class="nowrap">{}</span>', moment(state, row["start"])),
+            render=lambda row: unbroken(state.dates.moment(row["start"])),
         )
         columns = [
             Column.of("entry_page", link=began.link),

@@ -8,7 +8,6 @@ from typing import Any
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from dashboards.experience.shared import moment
 from dashboards.experience.timeline import shown_views
 from dashboards.experience.visit_table import MAX_LISTED, VisitTable
 from dashboards.navigation import Link
@@ -77,7 +76,7 @@ def visit(state: State, visit_id: str) -> HttpResponse:
     steps = timeline(state.project, facts["visit"], facts["day"])
     context = {
         "visit": facts,
-        "began": moment(state, facts["start"], seconds=True),
+        "began": state.dates.moment(facts["start"], seconds=True),
         "views": shown_views(state, steps.views),
         "cut_at": MAX_ROWS if steps.is_cut else None,
         "back": state.link("visits"),

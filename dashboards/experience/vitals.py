@@ -6,11 +6,13 @@ from typing import Any
 from django.http import HttpResponse
 
 from dashboards.experience.histogram import Histogram, rating_shares
-from dashboards.experience.shared import clipped, drawn, examples_column, examples_url, is_, wrapped
+from dashboards.experience.links import examples_column, examples_url
 from dashboards.experience.timings import VITAL_PARTS, Phases, TimeSplit, parts_column
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, render_report, report_view, share_bar
+from dashboards.parts.cells import clipped, drawn, wrapped
 from dashboards.parts.charts import Line
 from dashboards.parts.columns import columns_of
+from dashboards.parts.filters import is_
 from raah.stats.catalog import MAX_ROWS, pinned
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Row

@@ -5,6 +5,7 @@ from typing import Unpack
 
 from dashboards.parts.columns import Column, columns_of, needed_by
 from dashboards.parts.dates import Dates
+from dashboards.parts.filters import is_
 from dashboards.parts.state import Order, State
 from dashboards.parts.tables import MAX_CSV_ROWS, Table, TableOptions, Window
 from raah.stats.parse import MAX_VALUES
@@ -47,7 +48,7 @@ class Breakdown(Table):
         self.sorted_by = self.leading[0].key
 
     def filters_of(self, row: Row) -> list[Match]:
-        return [Match(dimension, "is", (row[dimension],)) for dimension in self.dimensions]
+        return [is_(dimension, row[dimension]) for dimension in self.dimensions]
 
     def fetch(self, window: Window) -> list[Row]:
         if any(column.key == window.sort and not column.is_metric for column in self.beside):

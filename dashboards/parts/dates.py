@@ -1,5 +1,6 @@
 """The stretch of time that a page shows, and the one that it is compared with."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, timedelta
@@ -9,9 +10,11 @@ from zoneinfo import ZoneInfo
 from django.utils.dateformat import format as format_date
 
 from raah.days import start_of
-from raah.stats.query import Period
+from raah.stats.parse import parse_period
+from raah.stats.query import InvalidQuery, Period
 
 DAY = timedelta(days=1)
+MAX_YEARS = 25
 INTERVALS = {
     "minute": timedelta(minutes=1),
     "hour": timedelta(hours=1),
@@ -40,6 +43,11 @@ class Dates:
 
     def local(self, instant: datetime) -> datetime:
         return instant.astimezone(ZoneInfo(self.zone))
+
+    def moment(self, instant: datetime, seconds: bool = False) -> str:
+        local = self.local(instant)
+        year = "" if local.year == self.local(datetime.now(UTC)).year else " Y"
+        return format_date(local, f"j M{year}, H:i{':s' * seconds}")
 
     @property
     def first_day(self) -> date:
@@ -181,3 +189,17 @@ def preset_dates(name: str, zone: str, now: datetime, since: date | None = None)
     """`since` is an earlier start than the preset's own."""
     period = PRESETS[name][1](now.astimezone(ZoneInfo(zone)))
     return Dates.of(Period(min(since, period.start), period.end) if since else period, zone, name)
+
+
+def dates_between(start: str, end: str, zone: str) -> Dates:
+    # An offset's plus sign arrives as a space from an address that nobody encoded.
+    period = parse_period(*(re.sub(r" (?=\d\d:\d\d$)", "+", text) for text in (start, end)))
+    dates = Dates.of(period, zone)
+    if dates.end <= dates.start:
+        dates = Dates.of(Period(period.end, period.start), zone)
+    if (
+        not timedelta(seconds=1) <= dates.end - dates.start <= timedelta(days=366 * MAX_YEARS)
+        or dates.start.year < 2000
+    ):
+        raise InvalidQuery(f"A period lasts from a second to {MAX_YEARS} years, and starts in 2000 or later.")
+    return dates

@@ -14,6 +14,10 @@ from raah.stats.query import Did, Filter, InvalidQuery, Match
 from raah.stats.values import value_name, value_named
 
 
+def is_(dimension: str, *values: str | int | None) -> Match:
+    return Match(dimension, "is", values)
+
+
 def encode_filter(condition: Filter) -> str:
     return json.dumps(condition.as_json(), ensure_ascii=False, separators=(",", ":"))
 

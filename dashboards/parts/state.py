@@ -1,34 +1,30 @@
 """What a report's URL asks for: dates, filters and a comparison."""
 
-import re
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import urlencode
 
-from django.db.models import Min
 from django.http import QueryDict
 
 from dashboards.navigation import carried, page_url
-from dashboards.parts.dates import ALL_TIME, COMPARISONS, DEFAULT, PRESETS, Dates, preset_dates
+from dashboards.parts.dates import ALL_TIME, COMPARISONS, DEFAULT, PRESETS, Dates, dates_between, preset_dates
 from dashboards.parts.filters import applies, decode_filter, encode_filter, for_visits, with_filters
 from raah.errors import RaahError
 from raah.projects.access import ProjectRequest
 from raah.projects.models import Project
 from raah.stats import engine
 from raah.stats.catalog import MAX_ROWS
-from raah.stats.parse import MAX_FILTERS, parse_period
-from raah.stats.query import Filter, InvalidQuery, Period, Query, Result, Row
+from raah.stats.parse import MAX_FILTERS
+from raah.stats.query import Filter, Match, Period, Query, Result, Row
 from raah.stats.timeline import Span
 from raah.stats.values import percent
 from raah.store.models import StoredDay
 
 if TYPE_CHECKING:
     from dashboards.parts.part import Part
-
-MAX_YEARS = 25
 
 Order = Sequence[tuple[str, Literal["asc", "desc"]]]
 Changes = Mapping[str, str | Sequence[str] | None]
@@ -62,7 +58,7 @@ class State:
         return None if self.comparison == "off" else self.dates.earlier(self.comparison).as_far_as(self.dates, self.now)
 
     def first_day_with_data(self) -> date | None:
-        return StoredDay.objects.filter(project=self.project.pk).aggregate(first=Min("day"))["first"]
+        return StoredDay.objects.filter(project=self.project.pk).order_by("day").values_list("day", flat=True).first()
 
     def choice(self, key: str, options: Sequence[str]) -> str:
         """The URL's value for `key` if it is one of `options`, else the first of them."""
@@ -80,6 +76,23 @@ class State:
         widened = copy(self)
         widened.filters = [for_visits(condition) for condition in self.filters]
         return widened
+
+    def for_metric(self, metric: str) -> "State":
+        """With only the filters that a metric can take, as the base of a share needs."""
+        wider = copy(self)
+        wider.filters = [condition for condition in self.filters if applies(condition, metric)]
+        return wider
+
+    def pinned(self, dimension: str) -> str | None:
+        """The one value to which the filters hold a dimension."""
+        for one in self.filters:
+            if isinstance(one, Match) and (one.dimension, one.operator, len(one.values)) == (dimension, "is", 1):
+                return None if one.values[0] is None else str(one.values[0])
+        return None
+
+    def without(self, *dimensions: str) -> list[Filter]:
+        """The URL's filters, but for those on some dimensions."""
+        return [one for one in self.chosen_filters if not (isinstance(one, Match) and one.dimension in dimensions)]
 
     def answers(self, metric: str) -> bool:
         return all(applies(condition, metric) for condition in self.filters)
@@ -164,7 +177,7 @@ class State:
         query, zone = self.request.GET, self.project.timezone
         if query.get("from") or query.get("to"):
             try:
-                return _between(query.get("from", ""), query.get("to", ""), zone)
+                return dates_between(query.get("from", ""), query.get("to", ""), zone)
             except RaahError as error:
                 self.problems.append(f"The dates in the address were left out. {error}")
         preset = self.choice("period", [DEFAULT, *PRESETS])
@@ -181,17 +194,3 @@ class State:
             except RaahError as error:
                 self.problems.append(f"A filter in the address was left out. {error}")
         return list(dict.fromkeys(filters))
-
-
-def _between(start: str, end: str, zone: str) -> Dates:
-    # An offset's plus sign arrives as a space from an address that nobody encoded.
-    period = parse_period(*(re.sub(r" (?=\d\d:\d\d$)", "+", text) for text in (start, end)))
-    dates = Dates.of(period, zone)
-    if dates.end <= dates.start:
-        dates = Dates.of(Period(period.end, period.start), zone)
-    if (
-        not timedelta(seconds=1) <= dates.end - dates.start <= timedelta(days=366 * MAX_YEARS)
-        or dates.start.year < 2000
-    ):
-        raise InvalidQuery(f"A period lasts from a second to {MAX_YEARS} years, and starts in 2000 or later.")
-    return dates

@@ -78,7 +78,7 @@ def filter_menu(context: template.Context) -> dict[str, Any]:
 def filter_editor(context: template.Context, condition: Filter | None = None, id: int = 0) -> dict[str, Any]:
     """A form that adds a filter, or changes one."""
     state: State = context["state"]
-    fields = editor_fields(condition) if condition else {"values": [""]}
+    fields: dict[str, Any] = editor_fields(condition) if condition else {"values": [""]}
     return fields | {
         "state": state,
         "id": f"filter-values-{id}",

@@ -34,6 +34,11 @@ def percent(part: float | None, whole: float | None) -> float | None:
     return 100 * part / whole if part is not None and whole else None
 
 
+def capped_percent(part: float | None, whole: float | None) -> float | None:
+    """Two families date their rows apart, so that a part can outgrow its whole at a period's edge."""
+    return min(100.0, 100 * part / whole) if part is not None and whole else None
+
+
 def value_name(dimension: str, value: Any) -> str:
     if value is None:
         return "(none)" if dimension.startswith(_OPTIONAL) else "(unknown)"
@@ -42,8 +47,9 @@ def value_name(dimension: str, value: Any) -> str:
 
 def value_named(dimension: str, text: str) -> str | None:
     """The stored value that someone means by what they typed."""
-    if text == value_name(dimension, None):
-        return None
+    for blank in (None, ""):
+        if text == value_name(dimension, blank):
+            return blank
     names = _NAMES.get(dimension, {})
     spellings = (code for code, name in names.items() if text.casefold() in (name.casefold(), code.casefold()))
     return next(spellings, text)

@@ -43,6 +43,12 @@ def segment_name(segment: Segment) -> str:
     return phrases[first] + "".join(f" {_JOINS.get(name, 'on')} {phrases[name]}" for name in others)
 
 
+def segment_heading(segment: Segment) -> str:
+    """With a capital, unless it starts with a value, which keeps its spelling."""
+    name, first = segment_name(segment), next(name for name in _PHRASES if name in segment)
+    return name if _PHRASES[first] == "{}" else name[0].upper() + name[1:]
+
+
 def summary(found: Explanation, metric: Metric) -> str:
     if found.verdict == "no_data":
         lacking = "this period" if found.value is None or found.baseline else "the baseline"

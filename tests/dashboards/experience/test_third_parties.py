@@ -37,22 +37,22 @@ def views(agent):
 def test_each_vendor_has_its_cost_per_view(site, member):
     assert table_of(member.get(url_of("third_parties", site)), "parties") == [
         # Firefox's view, which cannot report blocking, does not halve the figure.
-        ["chat.example.net", "25%", "2", "200 ms", "–", "300 ms", "300 ms"],
+        ["chat.example.net", "300 ms", "300 ms", "25%", "2", "200 ms", "–"],
         # A view with two of its hosts counts once.
-        ["Google Analytics", "50%", "8", "96 ms", "20 kB", "0 ms", "0 ms"],
+        ["Google Analytics", "0 ms", "0 ms", "50%", "8", "96 ms", "20 kB"],
         # The owner has claimed the host of its script.
-        ["Stripe", "25%", "2", "–", "–", "–", "–"],
+        ["Stripe", "–", "–", "25%", "2", "–", "–"],
     ]
 
 
 def test_blocking_is_unknown_where_no_browser_measures_it(site, member):
     rows = table_of(member.get(url_of("third_parties", site, ["browser", "is", ["Firefox"]])), "parties")
-    assert [row[-2:] for row in rows] == [["–", "–"]] * 3
+    assert [row[1:3] for row in rows] == [["–", "–"]] * 3
 
 
 def test_a_party_opens_to_its_scripts_pages_and_visits(site, member):
     page = member.get(link_to(member.get(url_of("third_parties", site)), "chat.example.net"))
-    assert [row[:2] for row in table_of(page, "parties")] == [["chat.example.net", "25%"]]
+    assert [[row[0], row[3]] for row in table_of(page, "parties")] == [["chat.example.net", "25%"]]
     assert table_of(page, "script") == [["chat.example.net/widget.js", "300 ms", "1"]]
     assert table_of(page, "page") == [["/help", "300 ms", "1"]]
     assert [row[4] for row in table_of(member.get(link_to(page, "Blocked visits")), "visits")] == ["Chrome, Windows"]

@@ -85,6 +85,7 @@ def test_the_editor_adds_a_filter(member, project, before, edit, after):
     [
         ["country", "is", ["SE", None]],
         ["asn", "is_not", [64500]],
+        ["prop:plan", "is", [""]],
         ["prop:plan", "contains", ["(none)"]],
         ["did_not", ["page", "matches", ["/docs/*"]]],
         ["status", "is", [500]],
