@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks.support.bench import Bench, median_ms
+from benchmarks.support.bench import FULL_SIZE, Bench, median_ms
 from benchmarks.support.dataset import FINISHED, LIVE
 
 CLICK, OTHER = ("the overview with a clicked row", 5), ("the overview with other filters", 1)
@@ -57,7 +57,8 @@ def overview(bench: Bench, period: dict[str, str], filters: list) -> None:
 
 
 def run(bench: Bench) -> None:
+    runs = 5 if bench.page_views <= FULL_SIZE else 3
     for name, period, filters, condition, (target, speedup) in CASES:
-        baseline = median_ms(partial(bench.flat.overview, condition, period))
-        ms = median_ms(partial(overview, bench, period, filters))
+        baseline = median_ms(partial(bench.flat.overview, condition, period), runs)
+        ms = median_ms(partial(overview, bench, period, filters), runs)
         bench.time(name, ms, baseline, speedup, target)
