@@ -62,7 +62,7 @@ class ExplainAnswer(serializers.Serializer):
     omitted_days = _omitted_days()
 
 
-@extend_schema(operation_id="explain", tags=["Questions"], request=ExplainBody, responses=ExplainAnswer)
+@extend_schema(tags=["Questions"], request=ExplainBody, responses=ExplainAnswer)
 class ExplainView(QuestionView):
     """The smallest set of segments that accounts for a metric's change; none if it is noise or is everywhere."""
 
@@ -100,7 +100,7 @@ class ImpactAnswer(serializers.Serializer):
     omitted_days = _omitted_days()
 
 
-@extend_schema(operation_id="impact", tags=["Questions"], request=ImpactBody, responses=ImpactAnswer)
+@extend_schema(tags=["Questions"], request=ImpactBody, responses=ImpactAnswer)
 class ImpactView(QuestionView):
     """What goes with fewer conversions, the largest sure loss first. These are associations, not proofs."""
 
