@@ -108,9 +108,9 @@ def _with_status(state: State, status: str) -> list[Match]:
 def _add_trends(state: State, rows: list[Row]) -> None:
     time = f"time:{state.dates.interval}"
     chosen = state.narrowed(is_("error_group", *(row["error_group"] for row in rows)))
-    buckets = [
-        row[time] for row in chosen.rows(["errors"], [time]) if bucket_start(row[time], state.dates.zone) <= state.now
-    ]
+    # The chart has asked this already.
+    buckets = [row[time] for row in state.rows(COUNTS[:1], [time])]
+    buckets = [bucket for bucket in buckets if bucket_start(bucket, state.dates.zone) <= state.now]
     found = chosen.rows(["errors"], [time, "error_group"], limit=max(1, len(buckets) * len(rows)))
     counts = {(row["error_group"], row[time]): row["errors"] for row in found}
     for row in rows:
