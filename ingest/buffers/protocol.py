@@ -24,6 +24,12 @@ class Batch(NamedTuple):
     once: Callable[[str, Callable[[], None]], None] = _always
 
 
+class Aside(NamedTuple):
+    id: str
+    hit: bytes
+    reason: str
+
+
 class Buffer(Protocol):
     shards: int
 
@@ -46,5 +52,11 @@ class Buffer(Protocol):
         """Keeps entries that can never be stored, for an operator to look at."""
 
     def set_aside_count(self) -> int: ...
+
+    def read_aside(self, after: str, count: int) -> list[Aside]:
+        """The oldest entries that were set aside, after an id or else after "0"."""
+
+    def release_aside(self, ids: Sequence[str], again: Sequence[tuple[int, bytes]]) -> None:
+        """Forgets entries that were set aside and, in the same step, appends hits."""
 
     def close(self) -> None: ...

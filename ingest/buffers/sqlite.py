@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Lock
 
-from ingest.buffers.protocol import Batch, BufferUnavailable
+from ingest.buffers.protocol import Aside, Batch, BufferUnavailable
 
 BATCH_ENTRIES = 10_000
 BATCH_BYTES = 8 << 20
+_READ_ENTRIES = 1000
 # Each commit writes a whole page to the log, and most hits are a quarter of this.
 PAGE_BYTES = 1024
 
@@ -79,14 +80,15 @@ class SqliteBuffer:
                 # From the clock, so that the numbers go on rising in a buffer that was started anew.
                 number, token = max(number + 1, time.time_ns() // 1000), secrets.token_hex(16)
                 self._db.execute("UPDATE batch SET number = ?, token = ?, last_id = ?", (number, token, last_id))
-            # As one value: fetching row by row would hand over the interpreter's lock for each.
-            (joined,) = self._db.execute(
-                "SELECT group_concat(hex(hit)) FROM (SELECT hit FROM entries WHERE id <= ? ORDER BY id)", (last_id,)
+            first_id, full = self._db.execute(
+                "SELECT (SELECT min(id) FROM entries), max(id) > ? FROM entries", (last_id,)
             ).fetchone()
-            full = self._db.execute("SELECT max(id) > ? FROM entries", (last_id,)).fetchone()[0]
         # ClickHouse must never hold a batch whose token a power cut could make us forget.
         os.fsync(self._log)
-        return Batch(number, token, list(map(bytes.fromhex, joined.split(","))), bool(full))
+        entries: list[bytes] = []
+        for start in range(first_id, last_id + 1, _READ_ENTRIES):
+            entries += self._read(start, min(start + _READ_ENTRIES - 1, last_id))
+        return Batch(number, token, entries, bool(full))
 
     def finish(self, shard: int, batch: Batch) -> None:
         with self._transaction():
@@ -99,6 +101,8 @@ class SqliteBuffer:
     def set_aside(self, entries: list[bytes], reason: str) -> None:
         rows = [(entry, reason) for entry in entries]
         with self._transaction():
+            if self._db.execute("SELECT hit, reason FROM set_aside ORDER BY rowid DESC LIMIT 1").fetchone() == rows[-1]:
+                return  # The batch is replayed after a kill, and a retry must not find it twice.
             # Even in a full buffer, or the batch that would make room could never be finished.
             self._limit_pages(2**31)
             try:
@@ -110,10 +114,30 @@ class SqliteBuffer:
         with self._lock:
             return int(self._db.execute("SELECT count(*) FROM set_aside").fetchone()[0])
 
+    def read_aside(self, after: str, count: int) -> list[Aside]:
+        with self._lock:
+            select = "SELECT rowid, hit, reason FROM set_aside WHERE rowid > ? ORDER BY rowid LIMIT ?"
+            return [Aside(str(id), hit, reason) for id, hit, reason in self._db.execute(select, (int(after), count))]
+
+    def release_aside(self, ids: Sequence[str], again: Sequence[tuple[int, bytes]]) -> None:
+        with self._transaction():
+            self._db.executemany("DELETE FROM set_aside WHERE rowid = ?", [(int(id),) for id in ids])
+            self._db.executemany("INSERT INTO entries (hit) VALUES (?)", [(hit,) for _, hit in again])
+        self._unsynced = True
+
     def close(self) -> None:
         with self._lock:
             self._db.close()
         os.close(self._log)
+
+    def _read(self, first_id: int, last_id: int) -> Iterator[bytes]:
+        # As one value: fetching row by row would hand over the interpreter's lock for each.
+        with self._lock:
+            (joined,) = self._db.execute(
+                "SELECT group_concat(hex(hit)) FROM (SELECT hit FROM entries WHERE id BETWEEN ? AND ? ORDER BY id)",
+                (first_id, last_id),
+            ).fetchone()
+        return map(bytes.fromhex, joined.split(","))
 
     def _limit_pages(self, pages: int) -> None:
         self._db.execute(f"PRAGMA max_page_count = {pages}")

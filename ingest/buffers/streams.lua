@@ -115,6 +115,18 @@ function operations.set_aside(limit, reason)
   end
 end
 
+function operations.read_aside(after, count)
+  return redis.call('XRANGE', prefix .. 'aside', '(' .. after, '+', 'COUNT', count)
+end
+
+-- The ids have spaces between them. Shards and hits follow, as for append.
+function operations.release_aside(ids)
+  for id in string.gmatch(ids, '%S+') do
+    redis.call('XDEL', prefix .. 'aside', id)
+  end
+  operations.append(math.huge)
+end
+
 -- `how` is free (only if nobody holds it), own (only if the holder does) or any.
 function operations.lease(shard, holder, ms, how)
   local current = redis.call('GET', key('lease', shard))

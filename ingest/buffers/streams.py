@@ -10,7 +10,7 @@ from typing import Any, Literal
 from redis import RedisError
 from redis.commands.core import Script
 
-from ingest.buffers.protocol import Batch, BufferUnavailable
+from ingest.buffers.protocol import Aside, Batch, BufferUnavailable
 from ingest.buffers.sqlite import BATCH_BYTES, BATCH_ENTRIES
 from raah import redis_server
 
@@ -92,6 +92,14 @@ class RedisBuffer:
             return redis_server.client().xlen(f"{self._prefix}aside")
         except RedisError as error:
             raise BufferUnavailable(f"Redis cannot be used: {error}") from error
+
+    def read_aside(self, after: str, count: int) -> list[Aside]:
+        entries = self._call("read_aside", after, count)
+        return [Aside(id.decode(), hit, reason.decode()) for id, (_, reason, _, hit) in entries]
+
+    def release_aside(self, ids: Sequence[str], again: Sequence[tuple[int, bytes]]) -> None:
+        hits = (part for project, hit in again for part in (project % SHARDS, hit))
+        self._call("release_aside", " ".join(ids), *hits)
 
     def close(self) -> None:
         """The process's other buffers share its connections."""

@@ -20,6 +20,7 @@ from ingest.writer.rows import Rows
 from ingest.writer.visits import MISTAKES, SLICE_HITS, Assignment, keys_of
 from raah.days import date_of, day_at
 from raah.store import freshness, ledger
+from raah.store.connection import release_memory
 from raah.store.ledger import DayKey
 from raah.store.table import RowsRefused
 
@@ -31,6 +32,8 @@ PAUSE_SECONDS = 0.5
 # The memory is loaded anew this often, which clears its filter of expired keys.
 MEMORY_SECONDS = 6 * 3600
 PROGRESS_SECONDS = 2
+# Begins the reason of a batch that was set aside before any of it was stored, and so can be tried again.
+UNTOUCHED = "Not stored: "
 
 
 class Writer:
@@ -64,6 +67,7 @@ class Writer:
         draft = Draft(memory, batch.number)
         draft.fetch(keys_of(heads))
         saved: dict[int, bytes] = {}
+        mark = UNTOUCHED
         try:
             rows, unusable = _assign(batch.entries, draft)
             days = rows.days()
@@ -72,13 +76,14 @@ class Writer:
             try:
                 for table, text in rows.by_table.items():
                     batch.once(table.name, partial(table.insert, text, batch.token))
+                    mark = ""
             finally:
                 ledger.outdate(_finished(days, heads))
             memory.save(draft, batch.token)
             saved = draft.changed
         except (RowsRefused, *MISTAKES) as error:
             log.exception("A batch of %d requests cannot be stored, and is set aside.", len(batch.entries))
-            self._buffer.set_aside(batch.entries, repr(error)[:500])
+            batch.once("aside", partial(self._buffer.set_aside, batch.entries, mark + repr(error)[:500]))
         else:
             if unusable:
                 log.error("%d buffered requests cannot be used, and are set aside.", len(unusable))
@@ -89,6 +94,8 @@ class Writer:
             self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
             raise
         memory.commit(saved)
+        if len(batch.entries) > SLICE_HITS:
+            release_memory()
         return heads
 
     def _loaded_memory(self) -> LiveMemory:

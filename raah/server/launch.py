@@ -1,50 +1,107 @@
-"""Granian's parent process. It imports nothing of Django's, and so stays small."""
+"""Starts Granian. Where it has workers this is their parent, which imports nothing of Django's and so stays small."""
 
+import asyncio
+import multiprocessing
 import os
+import signal
 import sys
+from collections.abc import Callable
+from multiprocessing.util import Finalize
+from threading import Thread
+from typing import Any
+from wsgiref.types import WSGIApplication
 
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
+from granian.server.embed.asyncio import Server
 
 # Pages may take all but RESERVED_THREADS of these; see raah.wsgi.
 THREADS = 32
 RESERVED_THREADS = 8
+# A server that takes longer to stop is killed.
+STOP_SECONDS = 20
 _ROLE = "_RAAH_ROLE"
-
-
-def has_front(role: str) -> bool:
-    """See raah.server.front. Only where no beacon waits for another server, as that would hold up all the rest."""
-    return role == "all" and not (os.environ.get("RAAH_REDIS_URL") or os.environ.get("RAAH_DATABASE_URL"))
+_OPTIONS: dict[str, Any] = {
+    "http": HTTPModes.http1,
+    "websockets": False,
+    "backlog": 1024,
+    "backpressure": 4096,
+    "log_level": LogLevels.critical,
+}
+# ClickHouse's allocator would keep large blocks for each of its many threads.
+_JEMALLOC = "tcache_max:1024,prof:false"
 
 
 def launch(host: str, port: int, role: str, workers: int) -> None:
+    os.environ.setdefault("JE_MALLOC_CONF", _JEMALLOC)
+    # Beacons share one thread only where none waits for another server, as that would hold up all the rest.
+    if os.environ.get("RAAH_REDIS_URL") or os.environ.get("RAAH_DATABASE_URL"):
+        _serve_in_workers(host, port, role, workers)
+    else:
+        _serve_here(host, port)
+
+
+def _serve_in_workers(host: str, port: int, role: str, workers: int) -> None:
     os.environ[_ROLE] = role
-    front = has_front(role)
     Granian(
         "raah.server.launch:start_worker",
         factory=True,
         address=host,
         port=port,
         workers=workers,
-        interface=Interfaces.RSGI if front else Interfaces.WSGI,
-        http=HTTPModes.http1,
-        websockets=False,
-        blocking_threads=1 if front else THREADS,
-        backpressure=4096,
-        workers_kill_timeout=20,
-        log_level=LogLevels.critical,
+        interface=Interfaces.WSGI,
+        blocking_threads=THREADS,
+        workers_kill_timeout=STOP_SECONDS,
+        **_OPTIONS,
     ).serve()
 
 
-def start_worker() -> object:
+def start_worker() -> WSGIApplication:
     """Granian calls this in each of its workers."""
+    application, stop = _start(os.environ[_ROLE])
+    Finalize(None, stop, exitpriority=0)
+    Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
+    return application
+
+
+def _serve_here(host: str, port: int) -> None:
+    """In this one process, which spares the 20 MB of a parent."""
+    application, stop = _start("all")
+    from raah.server.front import Front
+    from raah.wsgi import BEACON_ENDPOINTS
+
+    async def serve() -> None:
+        server = Server(Front(application, BEACON_ENDPOINTS), host, port, interface=Interfaces.RSGI, **_OPTIONS)
+
+        def begin_to_stop() -> None:
+            signal.alarm(STOP_SECONDS)
+            server.stop()  # type: ignore[no-untyped-call]
+
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, begin_to_stop)
+        await server.serve()
+
+    asyncio.run(serve())
+    stop()
+
+
+def _start(role: str) -> tuple[WSGIApplication, Callable[[], None]]:
+    # chDB and Django REST framework load these wherever they are installed, at 30 MB.
+    unused = ["pyarrow"] if os.environ.get("RAAH_DATABASE_URL") else ["pyarrow", "psycopg"]
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
     import django
 
     django.setup()
     from raah.server import roles
 
-    return roles.start(os.environ[_ROLE])
+    return roles.start(role)
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -1,14 +1,11 @@
 """What a server process does. The role `all` is the other four in one process."""
 
 import logging
-import multiprocessing
 import os
-import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from multiprocessing.util import Finalize
-from threading import Thread
+from functools import partial
 from wsgiref.types import WSGIApplication
 
 from django.conf import settings
@@ -18,8 +15,6 @@ from ingest.writer.crews import get_crew, store_leftovers
 from raah.errors import RaahError
 from raah.jobs.holder import open_store
 from raah.server import celery, presence, probes, threads
-from raah.server.front import Front
-from raah.server.launch import has_front
 from raah.store import freshness
 from raah.store.connection import StoreUnavailable
 
@@ -30,7 +25,8 @@ LAST_BATCH_SECONDS = 10
 Ending = Callable[[], None]
 
 
-def start(role: str) -> WSGIApplication | Front:
+def start(role: str) -> tuple[WSGIApplication, Ending]:
+    """Returns what answers requests, and what ends the process."""
     try:
         _open(role)
     except RaahError as error:
@@ -43,19 +39,17 @@ def start(role: str) -> WSGIApplication | Front:
         # The other roles are spared the views and the steps of ingest.
         from ingest.upkeep import upkeep
         from raah.server import web
-        from raah.wsgi import BEACON_ENDPOINTS, application
+        from raah.wsgi import application
 
         web.start_upkeep()
         endings += [get_buffer().sync, upkeep]
     celery.start(role)
     endings.append(presence.start(role))
-    Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
-    Finalize(None, _stop, [endings], exitpriority=0)
     if role in ("all", "web"):
         log.info("Raah is running at %s, with its data in %s", settings.RAAH_URL, settings.RAAH_DATA_DIR)
     else:
         log.info("Raah's %s is running.", role)
-    return Front(application, BEACON_ENDPOINTS) if has_front(role) else application
+    return application, partial(_stop, endings)
 
 
 def _open(role: str) -> None:
@@ -94,9 +88,3 @@ def _stop(endings: list[Ending]) -> None:
     log.info("Raah has stopped.")
     # Jobs and deliveries go on from their rows at the next start, so nothing waits for them.
     os._exit(0)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)

@@ -5,7 +5,7 @@ Reports and background work draw on separate clients, so that no number of slow 
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from threading import BoundedSemaphore, Lock
@@ -103,6 +103,15 @@ def execute(sql: str, parameters: Parameters | None = None) -> None:
 def work_client() -> Iterator["Client"]:
     with _work().client() as client:
         yield client
+
+
+def release_memory() -> None:
+    """The embedded engine keeps what it frees for 5 s. Queries are faster for that, but large inserts pile it up."""
+    from clickhouse_connect.driver.exceptions import DatabaseError
+
+    if not settings.RAAH_CLICKHOUSE_URL:
+        with suppress(DatabaseError):  # Not every build has this allocator.
+            execute("SYSTEM JEMALLOC PURGE")
 
 
 def close() -> None:

@@ -29,15 +29,17 @@ _INSERTED = list(MEMORY.columns)[:-1]
 def save(origin: int, batch: int, states: Mapping[int, bytes], projects: Iterable[int], token: str = "") -> None:
     """Stores one batch's states. `projects` gives each state's project, in the same order."""
     columns: list[list[Any]] = [[origin] * len(states), list(states), [batch] * len(states), list(projects)]
+    columns.append(list(states.values()))
     with work_client() as client:
         client.insert(
             MEMORY.name,
-            [*columns, list(states.values())],
+            columns,
             column_names=_INSERTED,
             column_type_names=[MEMORY.columns[name] for name in _INSERTED],
             column_oriented=True,
             settings=deduplication(token),
         )
+    columns.clear()  # The client keeps them in a cycle, and megabytes would pile up until the next collection.
 
 
 def load(origin: int, before_batch: int, keys: list[int]) -> dict[int, bytes]:

@@ -13,7 +13,7 @@ from tests.support.server import Installation, eventually
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux can change another process's limits")
 def test_a_disk_that_takes_no_write_gives_503_and_never_a_false_202(tmp_path):
     with Installation(tmp_path) as raah:
-        worker = max(psutil.Process(raah.process.pid).children(), key=lambda child: child.num_threads())
+        worker = psutil.Process(raah.process.pid)
         with Sender(raah.project()) as sender:
             worker.rlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
             sender.wait_for(503)

@@ -58,3 +58,11 @@ def test_a_full_buffer_refuses_hits_until_it_is_drained(path):
     buffer.finish(0, batch)
     assert buffer.check() == 0
     buffer.append([(1, b"again")])
+
+
+def test_a_replayed_batch_is_set_aside_once(tmp_path):
+    buffer = SqliteBuffer(tmp_path / "buffer.sqlite3", 1 << 20)
+    for _ in range(2):
+        buffer.set_aside([b"a", b"b"], "refused")
+    assert [entry.hit for entry in buffer.read_aside("0", 10)] == [b"a", b"b"]
+    buffer.close()

@@ -18,7 +18,7 @@ STEPS = [
     "ingest.buffers.sqlite:SqliteBuffer.finish",
 ]
 
-# Python runs this at its start. It wraps the step in the server's worker, so that Raah itself needs no test switch.
+# Python runs this at its start. It wraps the step in the server, so that Raah itself needs no test switch.
 SABOTAGE = """
     import os, pkgutil, signal, sys, threading, time
 
@@ -38,7 +38,7 @@ SABOTAGE = """
         setattr(owner, name, fatal)
         os.remove("go")
 
-    if "--multiprocessing-fork" in sys.orig_argv and (step := os.environ.get("DIE_AFTER")):
+    if "raah.server.launch" in sys.orig_argv and (step := os.environ.get("DIE_AFTER")):
         threading.Thread(target=sabotage, args=step.split(":"), daemon=True).start()
 """
 

@@ -2,9 +2,11 @@
 
 import json
 import re
+import signal
 import socket
+import sqlite3
 import struct
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 
 import pytest
 
@@ -75,3 +77,13 @@ def test_a_long_answer_arrives_whole(raah):
     (address,) = re.findall(r'"([^"]*swagger-ui-bundle\.js)"', raah.http.get("/api/docs/").text)
     reply = raah.http.get(address)
     assert len(reply.content) == int(raah.http.head(address).headers["Content-Length"]) > WHOLE_ANSWER_BYTES
+
+
+def test_a_server_that_is_told_to_stop_stores_what_it_has_and_signs_off(raah, site):
+    site.send()
+    assert raah.stop(signal.SIGINT) == 0
+    with closing(sqlite3.connect(raah.data / "buffer.sqlite3")) as buffer:
+        assert buffer.execute("SELECT count(*) FROM entries").fetchone() == (0,)
+    with closing(sqlite3.connect(raah.data / "raah.sqlite3")) as database:
+        assert database.execute("SELECT count(*) FROM raah_process").fetchone() == (0,)
+    raah.start()
