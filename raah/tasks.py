@@ -4,7 +4,7 @@ from django.utils import timezone
 
 from raah.celery import every
 from raah.jobs.models import Job
-from raah.operations import backup, erasing, exporting, outbox, purging  # noqa: F401  They register their jobs.
+from raah.operations import aside, backup, erasing, exporting, outbox, purging  # noqa: F401  They register their jobs.
 
 
 @every(900)

@@ -5,6 +5,7 @@ from typing import Any
 
 from raah.errors import RaahError
 from raah.jobs.following import follow
+from raah.jobs.models import Job
 from raah.projects.models import Project
 
 
@@ -15,11 +16,13 @@ def find_project(public_id: str) -> Project:
     return project
 
 
-def ask_holder(project: Project, kind: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def ask_holder(
+    project: Project | None, kind: str, arguments: dict[str, Any] | None = None, title: str = "Counting"
+) -> dict[str, Any]:
     """Has a question answered by whichever process holds the store, and leaves no record of it."""
-    job = project.jobs.create(kind=kind, arguments=arguments)
+    job = Job.objects.create(project=project, kind=kind, arguments=arguments or {})
     try:
-        return dict(follow(job, "Counting").result)
+        return dict(follow(job, title).result)
     finally:
         job.delete()
 
