@@ -43,6 +43,8 @@ class Command(RaahCommand):
         os.environ["CELERY_SKIP_CHECKS"] = "1"
         # The C library otherwise keeps freed memory in an arena for each of the many threads.
         os.environ.setdefault("MALLOC_ARENA_MAX", "2")
+        # It would also raise this limit, and then keep each batch's large buffers.
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(128 << 10))
         launch = ["-P", "-m", "raah.server.launch", address, str(port), role, str(workers)]
         os.execv(sys.executable, [sys.executable, *launch])
 
