@@ -24,8 +24,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_readme_lists_every_page():
-    unlisted = {page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()}
-    assert unlisted <= {"projects.md", "testing.md"}
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in PAGES[0].read_text()] == []
 
 
 def test_every_setting_is_documented():
