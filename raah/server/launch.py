@@ -30,7 +30,7 @@ _OPTIONS: dict[str, Any] = {
     "log_level": LogLevels.critical,
 }
 # ClickHouse's allocator would keep large blocks for each of its many threads.
-_JEMALLOC = "tcache_max:1024,prof:false"
+_JEMALLOC = "tcache_max:8192,prof:false"
 
 
 def launch(host: str, port: int, role: str, workers: int) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 from threading import BoundedSemaphore, Lock
 from typing import TYPE_CHECKING, Any
 
@@ -97,6 +98,27 @@ def select(sql: str, parameters: Parameters | None = None) -> Rows:
 def execute(sql: str, parameters: Parameters | None = None) -> None:
     with work_client() as client:
         client.command(sql, dict(parameters or {}))
+
+
+def insert_lines(table: str, columns: Mapping[str, str], text: bytes, options: Parameters) -> None:
+    """Inserts rows that are JSON arrays, one a line. `columns` gives their names and types."""
+    with work_client() as client:
+        if settings.RAAH_CLICKHOUSE_URL:
+            client.raw_insert(table, list(columns), text, dict(options), fmt="JSONCompactEachRow")
+            return
+        # Here the processor is ours. Read as plain strings and then converted, rows cost less than half as much.
+        plain = ", ".join(f"`{name}` {kind}" for name, kind in columns.items()).replace(
+            "LowCardinality(String)", "String"
+        )
+        with NamedTemporaryFile() as file:
+            file.write(text)
+            file.flush()
+            client.command(
+                f"INSERT INTO {table} (`{'`, `'.join(columns)}`) "
+                "SELECT * FROM file({path:String}, JSONCompactEachRow, {structure:String})",
+                {"path": file.name, "structure": plain},
+                settings={"max_threads": 1, **options},
+            )
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import pytest
 
 from raah.store import connection
 from raah.store.connection import QueryTooLarge, QueryTooSlow, report, select
+from raah.store.table import Table
 from tests.support.server import eventually
 from tests.support.traffic import line, load
 
@@ -48,3 +49,13 @@ def test_no_log_table_grows_in_the_embedded_engine(store, settings):
     if settings.RAAH_CLICKHOUSE_URL:
         pytest.skip("A server's own configuration decides this.")
     assert select("SELECT name FROM system.tables WHERE database = 'system' AND engine LIKE '%MergeTree'") == []
+
+
+def test_an_insert_counts_once_for_each_token_and_always_without_one(store):
+    table = Table("repeated", {"part": "UInt8", "text": "LowCardinality(String)"}, "text", partition_by="part")
+    connection.execute(table.create_statement())
+    rows = [(number % 2, f"{{a:String}}';\n{number}") for number in range(70_000)]  # more than one block
+    for token, copies in [("a", 1), ("a", 1), ("b", 2), ("", 3), ("", 4), ("a", 4)]:
+        table.insert(rows, token)
+        assert connection.select("SELECT count(), min(text) FROM repeated") == [(copies * len(rows), rows[0][1])]
+    connection.execute("DROP TABLE repeated")
