@@ -1,5 +1,4 @@
 from datetime import timedelta
-from typing import Any
 
 from django.http import HttpResponse
 
@@ -44,6 +43,7 @@ def realtime(state: State) -> HttpResponse:
     return render_report(state, "behaviour/realtime.html", context)
 
 
-def visitors_now(state: State) -> Any:
+def visitors_now(state: State) -> int | None:
     (row,) = state.rows(["visitors"], dates=Dates.of(present(state.now), state.project.timezone))
-    return row["visitors"]
+    visitors: int | None = row["visitors"]
+    return visitors

@@ -54,7 +54,7 @@ class Concentrations(Table):
     def context(self) -> dict[str, Any]:
         standing_out = {name for row in self.found for name in row["segment"]}
         others = [word for name, word in KINDS.items() if name not in standing_out]
-        remark = f"No {get_text_list(others)} stands out beyond chance." if others else ""
+        remark = f"Raah found no {get_text_list(others)} that stands out." if others else ""
         return super().context() | {"empty": remark, "remark": remark}
 
 

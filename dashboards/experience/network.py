@@ -1,7 +1,6 @@
 """API calls, documents and scripts: which are slow or failing, for whom, and in which phase."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 from django.http import HttpResponse
@@ -15,7 +14,6 @@ from dashboards.navigation import Link
 from dashboards.parts import Breakdown, Column, State, Tabs, Tiles, TimeChart, format_value, render_report, report_view
 from dashboards.parts.columns import columns_of
 from dashboards.parts.filters import encode_filter, is_
-from dashboards.parts.tables import Window
 from raah.stats.query import Match, Row
 
 KINDS = {"api": "API calls", "document": "Documents", "script": "Scripts"}
@@ -28,7 +26,6 @@ PANELS = {
     ),
     "outcome": ("With what", {"Statuses": "status", "Releases": "release", "Pages": "page"}),
 }
-MAX_RANKED = 500  # the busiest values, among which the slowest are sought
 # What one row of the table of endpoints stands for
 CALL = ["endpoint", "method", "operation"]
 
@@ -58,18 +55,6 @@ class Endpoints(Breakdown):
             "Slow": examples_url(state, "duration_p95", *filters, over=row["duration_p95"]),
             "Failed": examples_url(state, "error_rate", *filters) if row["error_rate"] else None,
         }
-
-
-class SlowestFirst(Breakdown):
-    """By p95, which says little of the rows that have few requests. Those come last."""
-
-    def fetch(self, window: Window) -> list[Row]:
-        if window.sort:
-            return super().fetch(window)
-        p95 = Column.of("duration_p95")
-        self.sorted_by = p95.key
-        rows = super().fetch(replace(window, offset=0, limit=max(MAX_RANKED, window.offset + window.limit)))
-        return window.of(sorted(rows, key=lambda row: (p95.has_few(row), -(row[p95.key] or 0))))
 
 
 @report_view("requests", shareable=True)
@@ -118,8 +103,8 @@ def _percentile(metric: str) -> Column:
 
 def _breakdown(state: State, dimension: str, slowest_first: bool) -> Breakdown:
     name = Column.of(dimension, render=_status_name if dimension == "status" else None)
-    table = SlowestFirst if slowest_first else Breakdown
-    return table(state, name, ["requests", *map(_percentile, DURATIONS[1:]), "error_rate"], full=True, limit=8)
+    figures: list[str | Column] = ["requests", *map(_percentile, DURATIONS[1:]), "error_rate"]
+    return Breakdown(state, name, figures, sorted_by="duration_p95" * slowest_first, full=True, limit=8)
 
 
 def _status_name(row: Row) -> str:

@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from operator import itemgetter
 from typing import Unpack
 
@@ -8,6 +9,7 @@ from dashboards.parts.dates import Dates
 from dashboards.parts.filters import is_
 from dashboards.parts.state import Order, State
 from dashboards.parts.tables import MAX_CSV_ROWS, Table, TableOptions, Window
+from raah.stats.catalog import MAX_ROWS
 from raah.stats.parse import MAX_VALUES
 from raah.stats.query import Match, Row
 from raah.stats.values import values_containing
@@ -16,7 +18,8 @@ from raah.stats.values import values_containing
 class Breakdown(Table):
     """Metrics by one dimension. A click on a row filters the page, unless the dimension's Column has a link.
 
-    `metrics` choose and order the rows; those `beside` are then asked for these rows alone, which is much cheaper.
+    `metrics` choose the rows, `sorted_by` the first unless another is named. Those `beside` are then asked for these
+    rows alone, which is much cheaper.
     `extend(state, rows)` may add keys to the rows, for `beside` columns that are no metrics.
     `within` is a second dimension that tells equal names apart, as the country does for cities.
     """
@@ -30,6 +33,7 @@ class Breakdown(Table):
         beside: Sequence[str | Column] = (),
         extend: Callable[[State, list[Row]], None] | None = None,
         within: str = "",
+        sorted_by: str = "",
         id: str = "",
         compare: bool = False,
         **options: Unpack[TableOptions],
@@ -45,7 +49,7 @@ class Breakdown(Table):
         options.setdefault("limit", 50 if options.get("full") else 9)
         options.setdefault("bar", self.leading[0].key)
         super().__init__(state, id or name.key, [name, *outer, *self.leading, *self.beside], **options)
-        self.sorted_by = self.leading[0].key
+        self.sorted_by = sorted_by or self.leading[0].key
 
     def filters_of(self, row: Row) -> list[Match]:
         return [is_(dimension, row[dimension]) for dimension in self.dimensions]
@@ -56,10 +60,10 @@ class Breakdown(Table):
             return window.of(self.fetch(replace(window, sort="", offset=0, limit=MAX_CSV_ROWS)))
         state = searched(self.state, self.dimensions[0], window.search)
         beside = [column for column in self.beside if column.is_metric]
+        if not window.sort:
+            window = replace(window, sort=self.sorted_by, descending=True)
         first = needed_by(self.leading + [column for column in beside if column.key == window.sort])
-        sort, descending = (window.sort, window.descending) if window.sort else (first[0], True)
-        order: Order = [(sort, "desc" if descending else "asc")]
-        rows = state.rows(first, self.dimensions, order_by=order, limit=window.limit, offset=window.offset)
+        rows = self._ranked(state, first, window)
         if rest := [metric for metric in needed_by(beside) if metric not in first]:
             rows = [
                 other | row for row, other in zip(rows, rows_beside(state, self.dimensions, rows, rest), strict=True)
@@ -67,6 +71,17 @@ class Breakdown(Table):
         if self.extend and rows:
             self.extend(state, rows)
         return rows
+
+    def _ranked(self, state: State, metrics: list[str], window: Window) -> list[Row]:
+        order: Order = [(window.sort, "desc" if window.descending else "asc")]
+        ask = partial(state.rows, metrics, self.dimensions, order_by=order)
+        column = next(column for column in self.columns if column.key == window.sort)
+        if not column.samples:
+            return ask(limit=window.limit, offset=window.offset)
+        # Rows with a handful of samples hold every extreme, and would bury those that matter.
+        rows = ask(limit=max(MAX_ROWS, window.offset + window.limit))
+        rows.sort(key=lambda row: (row[column.key] is None, column.has_few(row)))
+        return rows[window.offset : window.offset + window.limit]
 
     def earlier_rows(self, rows: list[Row]) -> list[Row | None]:
         if not (self.compare and self.state.earlier):

@@ -4,14 +4,13 @@ from typing import Any
 from django import forms
 
 from raah.operations import erasure, retention
-from raah.stats.dimensions import DIMENSIONS, PROP_PREFIX
+from raah.stats.dimensions import PROP_PREFIX
 from raah.stats.parse import parse_filter
-from raah.stats.phrases import OPERATORS
+from raah.stats.phrases import OPERATORS, SUBJECTS
 from raah.stats.query import Filter
 from raah.stats.values import value_named
 
 CONDITIONS = 3
-_DIMENSIONS = [(name, one.label) for name, one in DIMENSIONS.items() if not one.time_unit]
 
 
 class ExportForm(forms.Form):
@@ -34,7 +33,7 @@ class ErasureForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        choices = [("", "No condition"), *_DIMENSIONS, (PROP_PREFIX, "Event property, as name=value")]
+        choices = {"": "No condition", **SUBJECTS, PROP_PREFIX: "Event property, as name=value"}
         for row in range(CONDITIONS):
             label = "And where" if row else "Where"
             self.fields[f"dimension{row}"] = forms.ChoiceField(label=label, choices=choices, required=False)

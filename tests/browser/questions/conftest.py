@@ -56,9 +56,12 @@ class Walk:
     def open(self, path):
         self.page.goto(f"{self.demo.home}{path}?{urlencode(self.demo.dates | {'filter': json.dumps(FILTER)})}")
 
-    def click(self, name, within="main"):
+    def count_click(self):
         self.clicks += 1
         assert self.clicks <= MAX_CLICKS
+
+    def click(self, name, within="main"):
+        self.count_click()
         self.follow(self.page.locator(within).get_by_role("link", name=name).first)
 
     def follow(self, control):

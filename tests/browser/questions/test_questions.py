@@ -53,7 +53,7 @@ def test_where_errors_are_concentrated(walk):
     assert {f"Release: {story.BAD_RELEASE}", "Browser: Safari", "Browser: Firefox"} <= {*walk.rows("concentrations")}
     walk.click(BROKEN_CHECKOUT, within="#groups")
     assert walk.rows("concentrations")[f"Release: {story.BAD_RELEASE}"]["Of affected visits"] == "100%"
-    expect(walk.page.locator("#concentrations .card-foot")).to_contain_text(re.compile("No .*place or ISP stands out"))
+    expect(walk.page.locator("#concentrations .card-foot")).to_contain_text(re.compile("no .*place or ISP that"))
 
 
 def test_whether_a_campaign_engaged_and_where_it_dropped_off(walk):
@@ -69,7 +69,7 @@ def test_whether_a_campaign_engaged_and_where_it_dropped_off(walk):
     expect(walk.page.get_by_role("group", name="Filters")).to_contain_text("UTM campaign is gift-ideas")
     reached = [*map(number, walk.page.locator("#steps .tile-value").all_inner_texts())]
     assert reached[1] < 0.3 * reached[0]  # most leave at the product
-    assert reached[-1] == number(paid["Conversions"])
+    assert reached[-1] == pytest.approx(number(paid["Conversions"]), abs=1)  # midnight may cut a visit in two
 
 
 def test_which_third_party_script_hurts_most(walk):
@@ -96,10 +96,12 @@ def test_why_conversion_fell(walk):
 
 
 def test_what_an_alert_found_and_what_customers_see(walk):
+    walk.go("Incidents")
     walk.click("The cart is slow")
     expect(walk.page.locator("main")).to_contain_text(f"{story.SLOW_ENDPOINT} on {story.SLOW_ISP}")
     told = walk.page.get_by_role("region", name="What customers see")
     expect(told).to_contain_text("Shopping experience is degraded")
+    walk.count_click()  # A public page has no dates or filters.
     told.get_by_role("link", name="View").click()
     expect(walk.page.get_by_role("article").filter(has_text="is degraded")).to_contain_text("has been repaired")
     expect(walk.page.locator("body")).not_to_contain_text(story.SLOW_ISP)

@@ -87,3 +87,5 @@ def test_audiences_are_ranked_by_p95_with_the_barely_sampled_last(member, projec
     load(project, [line("10:00", "/", PAGEVIEW, request("/cart", ms), agent=agent) for agent, ms in calls])
     page = member.get(url_of("network", project, query={"audience.tab": "browser"}))
     assert [row[0] for row in table_of(page, "browser")] == ["Firefox", "Chrome", "Safari"]
+    page = member.get(url_of("network", project, query={"audience.tab": "browser", "browser.sort": "duration_p99"}))
+    assert [row[0] for row in table_of(page, "browser")] == ["Chrome", "Firefox", "Safari"]
