@@ -44,6 +44,11 @@ CASES = [
     other("a campaign", "utm_campaign = 'campaign-2'", ["utm_campaign", "is", ["campaign-2"]]),
     other("three countries", "country IN ('DE', 'GB', 'FR')", ["country", "is", ["DE", "GB", "FR"]]),
     other("all but one source", "source != 'Google'", ["source", "is_not", ["Google"]]),
+    other(
+        "visits that saw a page",
+        f"visit IN (SELECT visit FROM flat WHERE day >= '{FINISHED['from']}' AND page = '/articles/topic-9')",
+        ["did", ["page", "is", ["/articles/topic-9"]]],
+    ),
     other("pages that contain a text", "page ILIKE '%topic-1%'", ["page", "contains", ["topic-1"]]),
 ]
 

@@ -21,13 +21,12 @@ def run(bench: Bench) -> None:
     bench.page("the overview page, filtered by a country", "?" + 'filter=["country","is",["DE"]]')
     bench.page("pages, searched and sorted by LCP", "reports/page/?page.search=topic-1&page.sort=-lcp_p75")
     bench.page("pages, as CSV", "reports/page/?csv=page")
-    bench.page("real time", "realtime/")
 
     for goal in GOALS:
         made = raah.site.api("POST", f"projects/{raah.site.id}/goals/", goal).raise_for_status().json()
         bench.page(f"the goal {goal['value']}", f"goals/{made['id']}/")
     bench.page("goals", "goals/")
-    bench.page("campaigns", "campaigns/")
+    bench.page("the top campaign", "campaigns/?" + 'filter=["utm_campaign","is",["campaign-1"]]')
 
     for name, steps in FUNNELS.items():
         fields = {f"step{place}": step for place, step in enumerate(steps, 1)}

@@ -19,7 +19,7 @@ from raah.stats.query import Did, Filter, InvalidQuery, Match, Period, Value
 from raah.stats.timeline import SECONDS, Span
 from raah.store import connection
 from raah.store.ledger import hidden_origins
-from raah.store.tables import ACTIONS, VISIT_NUMBER_BITS, with_visit_facts
+from raah.store.tables import ACTIONS, OF_VISITS, VISIT_FACTS, VISIT_NUMBER_BITS, with_visit_facts
 
 _DATE_BUCKETS = {"day": "day", "week": "toMonday(day)", "month": "toStartOfMonth(day)"}
 
@@ -55,7 +55,9 @@ class Scope:
             time = family.column("time")
             conditions.append(f"{time} >= {self.bind(self.span.start, 'Int64')}")
             conditions.append(f"{time} < {self.bind(self.span.end, 'Int64')}")
-        source = with_visit_facts(family.table, columns_of(family, filters, using), self.days(days))
+        source, columns = family.table.readable, columns_of(family, filters, using)
+        if not columns.isdisjoint(VISIT_FACTS):
+            source = with_visit_facts(family.table, columns, self._needed_visits(family, filters, days))
         return f"{source} WHERE {' AND '.join(conditions)}"
 
     def days(self, only: Sequence[date] = (), earlier: int = 0, later: int = 0) -> str:
@@ -109,6 +111,13 @@ class Scope:
     @cached_property
     def _hidden(self) -> list[int]:
         return hidden_origins([self.project.pk])
+
+    def _needed_visits(self, family: Family, filters: Sequence[Filter], days: Sequence[date]) -> str:
+        """A condition on actions that leaves out visits of which no row can match, since finding facts is slow."""
+        known = [one for one in filters if columns_of(family, [one]).isdisjoint(VISIT_FACTS)]
+        if not known or columns_of(family, known) <= OF_VISITS:
+            return " AND ".join([self.days(days), *self.conditions(family, known)])
+        return f"{self.days(days)} AND visit IN (SELECT visit FROM {self.rows(family, known, days=days)})"
 
     def _filter(self, family: Family, one: Filter) -> str:
         if isinstance(one, Match):

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from django.conf import settings
 
-from raah.store.connection import work_client
+from raah.store.connection import insert_lines
 
 _SETTINGS = {
     "fsync_after_insert": 1,
@@ -62,13 +62,12 @@ class Table:
         """Stores rows. Repeating a call with the same rows and token stores nothing more."""
         # ClickHouse parses the text outside the interpreter's lock, which ingest needs.
         text = _encode_rows(rows)
-        with work_client() as client:
-            try:
-                client.raw_insert(self.name, list(self.columns), text, deduplication(token), fmt="JSONCompactEachRow")
-            except Exception as error:
-                if getattr(error, "code", None) in _BAD_DATA_CODES:
-                    raise RowsRefused(str(error)) from error
-                raise
+        try:
+            insert_lines(self.name, self.columns, text, deduplication(token))
+        except Exception as error:
+            if getattr(error, "code", None) in _BAD_DATA_CODES:
+                raise RowsRefused(str(error)) from error
+            raise
 
 
 def deduplication(token: str) -> dict[str, Any]:

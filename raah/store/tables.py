@@ -133,7 +133,7 @@ EVENT_TABLES = (ACTIONS, VIEWS, REQUESTS, BLOCKING, ERRORS)
 
 # What no row can know of its visit when it is written, or is asked for too rarely to repeat on each.
 VISIT_FACTS = {
-    "exit_page": "argMax(page, (time, position))",
+    "exit_page": "argMax(page, bitShiftLeft(toUInt64(elapsed), 32) + position)",
     "entry_custom": "anyIf(custom, entry)",
     "entry_event": "anyIf(event, entry)",
     "entry_currency": "anyIf(currency, entry)",
@@ -143,10 +143,10 @@ VISIT_FACTS = {
 OF_VISITS = frozenset([*VISIT_COLUMNS, "day", "visit", "exit_page"])
 
 
-def with_visit_facts(table: Table, columns: frozenset[str], days: str) -> str:
-    """A FROM clause in which those of `columns` that are visit facts exist. `days` is the condition on the visits."""
+def with_visit_facts(table: Table, columns: frozenset[str], condition: str) -> str:
+    """A FROM clause in which those of `columns` that are visit facts exist, for the visits that meet `condition`."""
     facts = [f"{sql} AS {name}" for name, sql in VISIT_FACTS.items() if name in columns]
     if not facts:
         return table.readable
-    visits = f"SELECT visit, {', '.join(facts)} FROM {ACTIONS.name} WHERE {days} GROUP BY visit"
+    visits = f"SELECT visit, {', '.join(facts)} FROM {ACTIONS.name} WHERE {condition} GROUP BY visit"
     return f"{table.readable} ANY LEFT JOIN ({visits}) AS facts USING visit"
