@@ -21,7 +21,8 @@ from raah.store import ledger
 from raah.store.ledger import DayKey
 from raah.store.models import Origin
 
-BATCH_HITS = 20_000
+# Of rows as text. Smaller batches cost more in merges.
+BATCH_BYTES = 16 << 20
 
 
 def submit(
@@ -87,15 +88,14 @@ def load(origin: Origin, slices: Iterable[list[Hit]], finish: Callable[[set[date
 
 
 def _batches(origin: Origin, slices: Iterable[list[Hit]], memory: ImportMemory) -> Iterator[Rows]:
-    rows, count = Rows(origin.pk), 0
+    rows = Rows(origin.pk)
     for number, hits in enumerate(slices):
         draft = Draft(memory, number)
         assignment = Assignment(hits, draft, rows)
         if not isinstance(hits, Closed):
             draft.change(assignment.changed)
             memory.save(draft)
-        count += len(hits)
-        if count >= BATCH_HITS:
+        if rows.size >= BATCH_BYTES:
             yield rows
-            rows, count = Rows(origin.pk), 0
+            rows = Rows(origin.pk)
     yield rows

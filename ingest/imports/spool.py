@@ -9,6 +9,7 @@ import sqlite3
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from django.conf import settings
@@ -20,9 +21,13 @@ from raah.days import day_at
 Entry = tuple[int, int, bytes]
 
 _SCHEMA = """
+PRAGMA page_size = 32768;
 PRAGMA journal_mode = OFF;
-CREATE TABLE hits (time INTEGER, seq INTEGER, hit BLOB, grp INTEGER DEFAULT 0, view INTEGER DEFAULT 0);
+PRAGMA threads = 2;
+CREATE TABLE hits (time INTEGER, seq INTEGER, hit BLOB, grp INTEGER, view INTEGER);
 """
+_ROW = "(?, ?, ?, ?, ?)"
+_STATEMENT_ROWS = 100  # One statement for each would take twice as long.
 _TANGLE = """
 WITH shared AS MATERIALIZED (SELECT view FROM hits WHERE view GROUP BY view HAVING min(grp) < max(grp))
 UPDATE hits SET grp = 0 WHERE grp IN (SELECT grp FROM hits WHERE view IN shared)
@@ -55,10 +60,10 @@ class Spool:
         with closing(sqlite3.connect(self.path)) as db, db:
             db.executescript(_SCHEMA)
             for chunk in chunks:
-                if of_hits:
-                    db.executemany("INSERT INTO hits VALUES (?, ?, ?, ?, ?)", map(_with_keys, chunk))
-                else:
-                    db.executemany("INSERT INTO hits (time, seq, hit) VALUES (?, ?, ?)", chunk)
+                rows = list(map(_with_keys, chunk)) if of_hits else [(*entry, 0, 0) for entry in chunk]
+                for start in range(0, len(rows), _STATEMENT_ROWS):
+                    some = rows[start : start + _STATEMENT_ROWS]
+                    db.execute(f"INSERT INTO hits VALUES {', '.join([_ROW] * len(some))}", list(chain(*some)))
             count = db.total_changes
             db.execute(_TANGLE)
             return count

@@ -17,7 +17,7 @@ from ingest.buffers import Batch, Buffer
 from ingest.hit import Head, decode_head, decode_hit, encode_hit
 from ingest.writer.memory import Draft, LiveMemory
 from ingest.writer.rows import Rows
-from ingest.writer.visits import MISTAKES, SLICE_HITS, Assignment, keys_of
+from ingest.writer.visits import MISTAKES, SLICE_HITS, Assignment, fetch_ahead
 from raah.days import date_of, day_at
 from raah.store import freshness, ledger
 from raah.store.connection import release_memory
@@ -32,6 +32,7 @@ PAUSE_SECONDS = 0.5
 # The memory is loaded anew this often, which clears its filter of expired keys.
 MEMORY_SECONDS = 6 * 3600
 PROGRESS_SECONDS = 2
+LARGE_BATCH = 1000
 # Begins the reason of a batch that was set aside before any of it was stored, and so can be tried again.
 UNTOUCHED = "Not stored: "
 
@@ -65,10 +66,10 @@ class Writer:
     def _store(self, batch: Batch) -> list[Head]:
         memory, (heads, _) = self._loaded_memory(), _decode(decode_head, batch.entries)
         draft = Draft(memory, batch.number)
-        draft.fetch(keys_of(heads))
         saved: dict[int, bytes] = {}
         mark = UNTOUCHED
         try:
+            fetch_ahead(heads, draft)
             rows, unusable = _assign(batch.entries, draft)
             days = rows.days()
             ledger.open_days(days - self._open_days)
@@ -94,7 +95,7 @@ class Writer:
             self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
             raise
         memory.commit(saved)
-        if len(batch.entries) > SLICE_HITS:
+        if len(batch.entries) > LARGE_BATCH:
             release_memory()
         return heads
 

@@ -1,5 +1,8 @@
 """Lays events out as the rows of raah.store.tables."""
 
+# Adding tuples takes half the time of unpacking them.
+# ruff: noqa: RUF005
+
 from collections import defaultdict
 from functools import lru_cache
 from typing import Any
@@ -34,13 +37,16 @@ class Rows:
     def __init__(self, origin: int) -> None:
         self.origin = origin
         self.by_table: dict[Table, list[Any]] = defaultdict(list)  # runs of rows, as Table.insert would encode them
+        self.size = 0  # of those runs, in bytes
         self._loose: dict[Table, list[Row]] = defaultdict(list)
         self._days: set[tuple[int, Table, int]] = set()
 
     def pack(self) -> None:
         """Call after adding rows. As text they take a fraction of the memory."""
         for table, rows in self._loose.items():
-            self.by_table[table].append(Raw(_encode_rows(rows)[:-1]))
+            text = _encode_rows(rows)
+            self.by_table[table].append(Raw(text[:-1]))
+            self.size += len(text)
         self._loose.clear()
 
     def insert(self) -> None:
@@ -54,14 +60,15 @@ class Rows:
         self, project: int, at: Anchor, visit: Visit, prolongs: int, bounce: int, event: Custom | None
     ) -> None:
         self._days.add((project, ACTIONS, at.day))
+        position = visit.actions
         self._loose[ACTIONS].append(
-            (
-                *(project, self.origin, _day_text(at.day), at.time, at.visit, at.number, *at.page, at.release),
-                *visit.traits,
-                *(visit.actions, visit.actions == 1, event is not None, at.time - visit.start, prolongs, bounce),
-                *visit.entry,
-                *((event.name, event.props, round(event.amount, 4), event.currency) if event else _PAGE_VIEW),
-            )
+            (project, self.origin, _day_text(at.day), at.time, at.visit, at.number)
+            + at.page
+            + (at.release,)
+            + visit.traits
+            + (position, position == 1, event is not None, at.time - visit.start, prolongs, bounce)
+            + visit.entry
+            + ((event.name, event.props, round(event.amount, 4), event.currency) if event else _PAGE_VIEW)
         )
 
     def add_view(self, view: View, at: Anchor, traits: Traits) -> None:
@@ -89,5 +96,5 @@ class Rows:
     ) -> None:
         self._days.add((project, table, day))
         self._loose[table].append(
-            (project, self.origin, _day_text(day), time, at.visit, at.number, *page, release, *rest)
+            (project, self.origin, _day_text(day), time, at.visit, at.number) + page + (release,) + rest
         )

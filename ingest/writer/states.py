@@ -62,7 +62,10 @@ class View(Struct, array_like=True, gc=False, tag=1, omit_defaults=True):
     def is_new(self, seq: int) -> bool:
         """Notes a request's number, and says whether this is its first time."""
         seen = self.seen
-        if seen and seen[-1] == seq - 1:
+        if not seen:
+            seen += (seq, seq)
+            return True
+        if seen[-1] == seq - 1:
             seen[-1] = seq
             return True
         at = bisect_left(seen, seq)

@@ -20,8 +20,8 @@ IDLE_MS = 30 * 60_000
 VIEW_LIFE_MS = 24 * 3_600_000
 # An event without a view finds its page among this many that its visitor saw last.
 REMEMBERED_PAGES = 256
-# So many hits, with their rows and states, stay in the processor's cache. Ten times as many take twice as long each.
-SLICE_HITS = 1000
+# So many hits, with their rows and states, stay in the processor's cache. Thousands take twice as long each.
+SLICE_HITS = 100
 
 _LAST_VISIT = (1 << VISIT_NUMBER_BITS) - 1
 _VISITOR_BITS = (1 << 64) - 1 - _LAST_VISIT
@@ -122,7 +122,7 @@ class Assignment:
     def _act(self, hit: Hit, action: Event, event: Custom | None) -> tuple[Visitor, Anchor]:
         """Adds an action to its visitor's latest visit, or opens the next."""
         day, key = day_at(hit.zone, hit.time), hit.visitor & _VISITOR_BITS
-        time = max(hit.time - action.age, day.start)
+        time = max(hit.time - action.age, day.start) if action.age else hit.time
         visitor = self._states.get(key)
         if type(visitor) is not Visitor:
             visitor = Visitor(hit.project, day.number, [], {})
@@ -130,7 +130,7 @@ class Assignment:
         visits = visitor.visits
         if not visits or (time - visits[-1].last > IDLE_MS and len(visits) < _LAST_VISIT):
             page = hit.page
-            traits = (page.page, *hit.source, *hit.place, *hit.device, hit.language)
+            traits = (page.page,) + hit.source + hit.place + hit.device + (hit.language,)  # noqa: RUF005
             visits.append(Visit(time, time, traits, (page.hostname, page.route, hit.release)))
         visit = visits[-1]
         at = Anchor(visitor.day, time, key + len(visits), 0 if event else visit.actions + 1, hit.page, hit.release)
@@ -138,9 +138,11 @@ class Assignment:
         return visitor, at
 
     def _extend(self, hit: Hit, visit: Visit, at: Anchor, event: Custom | None) -> None:
-        at.time = max(at.time, visit.start)
-        prolongs = max(0, at.time - visit.last)
-        visit.last += prolongs
+        prolongs = 0
+        if at.time > visit.last:
+            prolongs, visit.last = at.time - visit.last, at.time
+        elif at.time < visit.start:
+            at.time = visit.start
         visit.actions += 1
         was_bounce, visit.bounced = visit.bounced, visit.actions == 1 and event is None
         self._rows.add_action(hit.project, at, visit, prolongs, visit.bounced - was_bounce, event)
@@ -180,14 +182,21 @@ class Assignment:
         self._states[key] = self.changed[key] = state
 
 
-def keys_of(hits: Sequence[Head]) -> set[int]:
+def fetch_ahead(hits: Sequence[Head], draft: Draft) -> None:
+    """Makes a batch's look-ups at once, so that its slices seldom need one."""
+    draft.fetch(_keys_of(hits))
+    visitors = draft.recall({hit.visitor & _VISITOR_BITS for hit in hits if not hit.view}).values()
+    draft.fetch({view for visitor in visitors if type(visitor) is Visitor for view in visitor.latest_views.values()})
+
+
+def _keys_of(hits: Sequence[Head]) -> set[int]:
     """Of their own visitors and views."""
     return {hit.visitor & _VISITOR_BITS for hit in hits} | {hit.view for hit in hits if hit.view}
 
 
 def _recall(hits: Sequence[Hit], draft: Draft) -> dict[int, State]:
     """The hits' visitors and views, the views that events without one may join, and the visitors of all those views."""
-    states = draft.recall(keys_of(hits))
+    states = draft.recall(_keys_of(hits))
     joinable = {
         visitor.latest_views[hit.page.page]
         for hit in hits

@@ -29,7 +29,7 @@ _OPTIONS: dict[str, Any] = {
     "backpressure": 4096,
     "log_level": LogLevels.critical,
 }
-# ClickHouse's allocator would keep large blocks for each of its many threads.
+# ClickHouse's allocator would keep blocks of up to 32 KB for each of its many threads. Below 8, parsing slows.
 _JEMALLOC = "tcache_max:8192,prof:false"
 
 

@@ -107,16 +107,14 @@ def insert_lines(table: str, columns: Mapping[str, str], text: bytes, options: P
             client.raw_insert(table, list(columns), text, dict(options), fmt="JSONCompactEachRow")
             return
         # Here the processor is ours. Read as plain strings and then converted, rows cost less than half as much.
-        plain = ", ".join(f"`{name}` {kind}" for name, kind in columns.items()).replace(
-            "LowCardinality(String)", "String"
-        )
+        structure = ", ".join(f"`{name}` {kind}" for name, kind in columns.items())
         with NamedTemporaryFile() as file:
             file.write(text)
             file.flush()
             client.command(
                 f"INSERT INTO {table} (`{'`, `'.join(columns)}`) "
                 "SELECT * FROM file({path:String}, JSONCompactEachRow, {structure:String})",
-                {"path": file.name, "structure": plain},
+                {"path": file.name, "structure": structure.replace("LowCardinality(String)", "String")},
                 settings={"max_threads": 1, **options},
             )
 

@@ -8,12 +8,14 @@ from contextlib import closing
 import psutil
 
 from ingest.imports.blocks import WORKERS
-from ingest.imports.loading import BATCH_HITS
+from ingest.imports.loading import BATCH_BYTES
 from tests.support.exports import session, umami_csv, umami_row
 from tests.support.server import Installation, eventually
 from tests.support.traffic import CHROME, address, line
 
-ROWS = 90_000
+ROWS = 60_000
+PATH = "/long" * 190
+BATCH_ROWS = BATCH_BYTES // (3 * len(PATH))  # A row has it as page, route and entry page.
 
 
 def start_import(raah, path, site):
@@ -35,7 +37,7 @@ def is_gone(process):
 def test_kills_while_reading_and_storing_then_imports_beside_a_server(tmp_path, write, write_lines):
     raah = Installation(tmp_path / "raah")
     site = raah.project(timezone="UTC")
-    export = write(umami_csv(umami_row("10:00:00", who=who) for who in range(ROWS)))
+    export = write(umami_csv(umami_row("10:00:00", PATH, who=who) for who in range(ROWS)))
 
     with start_import(raah, export, site) as reading:
         workers = eventually(psutil.Process(reading.pid).children, 90) if WORKERS > 1 else []
@@ -44,7 +46,7 @@ def test_kills_while_reading_and_storing_then_imports_beside_a_server(tmp_path, 
 
     with start_import(raah, export, site) as storing:
         # The first batch is in once the third has begun.
-        eventually(lambda: ask(raah, f"SELECT count(*) FROM jobs_job WHERE done >= {2 * BATCH_HITS}"), 120)
+        eventually(lambda: ask(raah, f"SELECT count(*) FROM jobs_job WHERE done >= {2 * BATCH_ROWS}"), 120)
         storing.kill()
     assert storing.returncode == -signal.SIGKILL
     assert ask(raah, "SELECT count(*) FROM store_origin WHERE visible") == 0

@@ -100,7 +100,7 @@ def test_a_failure_midway_leaves_nothing(project, write_lines, monkeypatch):
         insert(*arguments)
 
     monkeypatch.setattr(job, "SLICE_HITS", 1)
-    monkeypatch.setattr(loading, "BATCH_HITS", 1)
+    monkeypatch.setattr(loading, "BATCH_BYTES", 1)
     monkeypatch.setattr(Table, "insert", insert_twice)
     files = set(work_folder().iterdir())
     with pytest.raises(RaahError, match="disk is full"):

@@ -4,10 +4,10 @@ import pytest
 
 from ingest.hit import encode_hit
 from ingest.writer.loop import Writer
-from raah.store import freshness
+from raah.store import freshness, memory
 from raah.store.connection import select
 from raah.store.table import Table
-from tests.support.traffic import PAGEVIEW, custom, error, hits_of, line, total, vital
+from tests.support.traffic import PAGEVIEW, by, custom, error, hits_of, line, total, vital
 
 
 def fill(buffer, hits):
@@ -96,3 +96,15 @@ def test_a_slice_goes_on_from_the_one_before(store, buffer, project, monkeypatch
     fill(buffer, hits_of(project, [line("10:00", view="a"), *measured, *strays, line("10:03", "/next")]))
     Writer(buffer).drain()
     assert total(project, "visits pageviews lcp_samples lcp_p75 inp_samples") == (1, 2, 1, 200, 2)
+
+
+def test_look_ups_do_not_grow_with_the_slices_of_a_batch(store, buffer, project, monkeypatch):
+    def send(when, *events):
+        fill(buffer, hits_of(project, [line(when, "/", *events, who=who, view=None) for who in range(500)], b"key"))
+        Writer(buffer).drain()
+
+    send("10:00")
+    load, look_ups = memory.load, []
+    monkeypatch.setattr(memory, "load", lambda *arguments: look_ups.append(1) or load(*arguments))
+    send("10:01", vital("LCP", 100))
+    assert (len(look_ups), by(project, "source", "lcp_samples")) == (2, {"Direct": 500})

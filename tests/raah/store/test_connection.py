@@ -1,10 +1,11 @@
+import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from raah.store import connection
 from raah.store.connection import QueryTooLarge, QueryTooSlow, report, select
-from raah.store.table import Table
+from raah.store.table import Table, deduplication
 from tests.support.server import eventually
 from tests.support.traffic import line, load
 
@@ -55,7 +56,10 @@ def test_an_insert_counts_once_for_each_token_and_always_without_one(store):
     table = Table("repeated", {"part": "UInt8", "text": "LowCardinality(String)"}, "text", partition_by="part")
     connection.execute(table.create_statement())
     rows = [(number % 2, f"{{a:String}}';\n{number}") for number in range(70_000)]  # more than one block
-    for token, copies in [("a", 1), ("a", 1), ("b", 2), ("", 3), ("", 4), ("a", 4)]:
+    with connection.work_client() as client:  # as the first release stored a batch, which this one may replay
+        text = "\n".join(map(json.dumps, rows))
+        client.raw_insert(table.name, None, text, deduplication("a"), fmt="JSONCompactEachRow")
+    for token, copies in [("a", 1), ("b", 2), ("b", 2), ("", 3), ("", 4), ("a", 4)]:
         table.insert(rows, token)
         assert connection.select("SELECT count(), min(text) FROM repeated") == [(copies * len(rows), rows[0][1])]
     connection.execute("DROP TABLE repeated")
