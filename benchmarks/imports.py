@@ -1,4 +1,4 @@
-"""Umami's rows against as many event lines, from the command's start until all is summarised."""
+"""Umami's rows against as many event lines, from the command's start until all can be queried."""
 
 import csv
 import json
@@ -63,10 +63,12 @@ def _write(lines_path: Path, export_path: Path, rows: int) -> None:
 def _page_views() -> Iterator[tuple[dict[str, Any], dict[str, Any]]]:
     random, start, requests = Random(2), datetime(2026, 3, 1, tzinfo=UTC), visitors.requests(False, seed=2)
     for agent, _ in requests:
-        network = int(visitors.NETWORKS ** random.random()) * 7919 % visitors.NETWORKS
-        sender = {"ip": f"{visitors.network(network)}.{random.randrange(1, 255)}", "user_agent": agent}
+        sender = {"ip": visitors.address(random), "user_agent": agent}
         ids = dict.fromkeys(("session_id", "visit_id", "event_id"), str(uuid.UUID(int=random.getrandbits(128))))
-        traits = ids | {"city": f"City {network % 20_000}", "device": "mobile" if "Mobile" in agent else "laptop"}
+        traits = ids | {
+            "city": f"City {int(20_000 ** random.random())}",
+            "device": "mobile" if "Mobile" in agent else "laptop",
+        }
         when = start + timedelta(seconds=random.randrange(DAYS * 86_400))
         for _, (_, body) in zip(range(VIEWS_PER_VISIT), requests, strict=False):
             when += timedelta(seconds=random.randrange(5, 90))

@@ -7,50 +7,72 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.support import load, visitors
-from benchmarks.support.bench import Bench
-from benchmarks.support.memory import PeakMemory
+from benchmarks.support.bench import Bench, median_ms
+from benchmarks.support.memory import PeakMemory, megabytes
 from tests.support.server import Installation, LiveProject, eventually
 
 IMPORTED_LINES = 1_000_000
 
 
 def run(bench: Bench) -> None:
-    empty = load.empty_rate(bench.scratch(), bench.seconds // 2)
     with Installation(bench.scratch(), **visitors.geoip_settings()) as raah:
         site = raah.project()
-        bench.limit("from a 202 to a query's answer, the slowest of 10", max(_delays(site)), 2, "s")
-        with PeakMemory(raah.process.pid) as peak:
+        _report_delay(bench, site)
+        idle = megabytes(raah.process.pid)
+        # The baseline varies more than Raah does, so it is taken before and after.
+        empty = load.empty_rate(bench.scratch(), bench.seconds // 4)
+        with PeakMemory(raah.process.pid) as memory:
             live = load.stored_rate(site, bench.seconds)
+        empty = (empty + load.empty_rate(bench.scratch(), bench.seconds // 4)) / 2
         bench.rate("page views stored, one a request", live, empty, 0.25)
-        bench.limit("memory at that rate", peak.megabytes, 500, "MB")
+        _report_memory(bench, memory, idle)
+        empty = load.empty_rate(bench.scratch(), bench.seconds // 4, full=True)
         full = load.stored_rate(site, bench.seconds // 2, full=True)
         bench.report(
             "full bodies stored, 10 events a request", f"{full:,.0f}/s", f"{empty:,.0f}/s", f"{full / empty:.2f}x"
         )
+    bench.rate("event lines imported, against live page views", _import_rate(bench), live, 3)
+
+
+def _report_delay(bench: Bench, site: LiveProject) -> None:
+    query = {"project": site.id, "from": "2020-01-01", "to": "2099-01-01", "metrics": ["pageviews"]}
+
+    def count() -> int:
+        return site.api("POST", "query", query).json()["rows"][0]["pageviews"]
+
+    slowest = 0.0
+    for number in range(1, 11):
+        site.send()
+        sent = time.monotonic()
+        eventually(lambda number=number: count() == number)
+        slowest = max(slowest, time.monotonic() - sent)
+    name = "from a 202 to a query's answer; the query alone"
+    bench.report(name, f"{slowest:.2f} s", f"{median_ms(count):,.0f} ms", "", "2 s", slowest <= 2)
+
+
+def _report_memory(bench: Bench, memory: PeakMemory, idle: float) -> None:
+    peak, size = memory.megabytes, len(memory.samples) // 4
+    name = "peak memory at that rate, against idle"
+    bench.report(name, f"{peak:,.0f} MB", f"{idle:,.0f} MB", f"{peak / idle:.2f}x", "500 MB", peak <= 500)
+    peaks = [max(memory.samples[start : start + size]) for start in range(0, 4 * size, size)]
+    bench.report("  by quarter of the run", " ".join(f"{one:.0f}" for one in peaks))
+
+
+def _import_rate(bench: Bench) -> float:
+    """From the command's start until all can be queried."""
     raah = Installation(bench.scratch(), **visitors.geoip_settings())
     site, lines = raah.project(), _write_lines(raah.folder / "lines.ndjson")
     started = time.monotonic()
-    raah.run("import", lines, "--project", site.id)
-    bench.rate("event lines imported, summaries included", IMPORTED_LINES / (time.monotonic() - started), live, 3)
-
-
-def _delays(site: LiveProject) -> list[float]:
-    query = {"project": site.id, "from": "2020-01-01", "to": "2099-01-01", "metrics": ["pageviews"]}
-    delays = []
-    for count in range(1, 11):
-        site.send()
-        sent = time.monotonic()
-        eventually(lambda count=count: site.api("POST", "query", query).json()["rows"][0]["pageviews"] == count)
-        delays.append(time.monotonic() - sent)
-    return delays
+    printed = raah.run("import", lines, "--project", site.id).stdout
+    assert f"Rows imported: {IMPORTED_LINES:,} " in printed, printed
+    return IMPORTED_LINES / (time.monotonic() - started)
 
 
 def _write_lines(path: Path) -> Path:
     random, start = Random(2), datetime(2026, 3, 1, tzinfo=UTC)
     with path.open("w") as out:
         for number, (agent, body) in zip(range(IMPORTED_LINES), visitors.requests(False, seed=2), strict=False):
-            network = int(visitors.NETWORKS ** random.random()) * 7919 % visitors.NETWORKS
-            sender = {"ip": f"{visitors.network(network)}.{random.randrange(1, 255)}", "user_agent": agent}
+            sender = {"ip": visitors.address(random), "user_agent": agent}
             when = start + timedelta(days=3 * number / IMPORTED_LINES)
             out.write(json.dumps(body | sender | {"view": f"{number:012x}", "time": when.isoformat()}) + "\n")
     return path

@@ -87,8 +87,7 @@ def _ordinary() -> Iterator[Request]:
     """One request in ten has all the measurements of a loaded page."""
     random, plain, full = Random(3), visitors.requests(False), visitors.requests(True)
     for number in itertools.count():
-        network = int(visitors.NETWORKS ** random.random()) * 7919 % visitors.NETWORKS
-        yield f"{visitors.network(network)}.{random.randrange(1, 255)}", *next(plain if number % 10 else full)
+        yield visitors.address(random), *next(plain if number % 10 else full)
 
 
 def _novel() -> Iterator[Request]:

@@ -79,7 +79,7 @@ def stored_rate(site: LiveProject, seconds: int, full: bool = False) -> float:
     return stored / elapsed
 
 
-def empty_rate(folder: Path, seconds: int) -> float:
+def empty_rate(folder: Path, seconds: int, full: bool = False) -> float:
     """The same requests a second, answered by an empty WSGI function under Granian, on one thread."""
     port = free_port()
     command = [sys.executable, "-m", "granian", "--interface", "wsgi", "--port", str(port), "--no-log"]
@@ -94,6 +94,6 @@ def empty_rate(folder: Path, seconds: int) -> float:
     with subprocess.Popen(command, cwd=ROOT) as server:
         try:
             eventually(answers)
-            return post_beacons(port, "proj_0000000000000000", folder, seconds).rate
+            return post_beacons(port, "proj_0000000000000000", folder, max(1, seconds), full).rate
         finally:
             server.terminate()

@@ -36,6 +36,11 @@ def network(number: int) -> str:
     return ".".join(map(str, (_FIRST_NETWORK + number).to_bytes(3)))
 
 
+def address(random: Random) -> str:
+    """Some networks are far busier than others, and those are spread over the whole range. So it is in load.lua."""
+    return f"{network(int(NETWORKS ** random.random()) * 7919 % NETWORKS)}.{random.randrange(1, 255)}"
+
+
 def requests(full: bool, seed: int = 1) -> Iterator[tuple[str, dict[str, Any]]]:
     """User agents and bodies, without end. A full body is what the beacon sends once a page has loaded."""
     random = Random(seed)
