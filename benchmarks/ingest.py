@@ -46,14 +46,12 @@ def _report_delay(bench: Bench, site: LiveProject) -> None:
         sent = time.monotonic()
         eventually(lambda number=number: count() == number)
         slowest = max(slowest, time.monotonic() - sent)
-    name = "from a 202 to a query's answer; the query alone"
-    bench.report(name, f"{slowest:.2f} s", f"{median_ms(count):,.0f} ms", "", "2 s", slowest <= 2)
+    bench.limit("from a 202 to a query's answer, against the query alone", slowest * 1000, 2000, "ms", median_ms(count))
 
 
 def _report_memory(bench: Bench, memory: PeakMemory, idle: float) -> None:
-    peak, size = memory.megabytes, len(memory.samples) // 4
-    name = "peak memory at that rate, against idle"
-    bench.report(name, f"{peak:,.0f} MB", f"{idle:,.0f} MB", f"{peak / idle:.2f}x", "500 MB", peak <= 500)
+    bench.limit("peak memory at that rate, against idle", memory.megabytes, 500, "MB", idle)
+    size = len(memory.samples) // 4
     peaks = [max(memory.samples[start : start + size]) for start in range(0, 4 * size, size)]
     bench.report("  by quarter of the run", " ".join(f"{one:.0f}" for one in peaks))
 

@@ -13,7 +13,7 @@ from raah.projects.privacy import Privacy
 
 log = logging.getLogger(__name__)
 
-MAX_BLOCKS = 60_000
+MAX_BLOCKS = 40_000
 
 
 class Atlas:

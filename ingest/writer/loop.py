@@ -65,9 +65,20 @@ class Writer:
 
     def _store(self, batch: Batch) -> list[Head]:
         memory, (heads, _) = self._loaded_memory(), _decode(decode_head, batch.entries)
-        draft = Draft(memory, batch.number)
-        saved: dict[int, bytes] = {}
-        mark = UNTOUCHED
+        saved = self._write(batch, heads, memory)
+        try:
+            self._buffer.finish(self._shard, batch)
+        except BaseException:
+            self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
+            raise
+        memory.commit(saved)
+        if len(batch.entries) > LARGE_BATCH:
+            release_memory()
+        return heads
+
+    def _write(self, batch: Batch, heads: list[Head], memory: LiveMemory) -> dict[int, bytes]:
+        """Stores the batch or sets it aside, and returns the states that it saved."""
+        draft, mark = Draft(memory, batch.number), UNTOUCHED
         try:
             fetch_ahead(heads, draft)
             rows, unusable = _assign(batch.entries, draft)
@@ -78,26 +89,18 @@ class Writer:
                 for table, text in rows.by_table.items():
                     batch.once(table.name, partial(table.insert, text, batch.token))
                     mark = ""
+                    text.clear()
             finally:
                 ledger.outdate(_finished(days, heads))
             memory.save(draft, batch.token)
-            saved = draft.changed
         except (RowsRefused, *MISTAKES) as error:
             log.exception("A batch of %d requests cannot be stored, and is set aside.", len(batch.entries))
             batch.once("aside", partial(self._buffer.set_aside, batch.entries, mark + repr(error)[:500]))
-        else:
-            if unusable:
-                log.error("%d buffered requests cannot be used, and are set aside.", len(unusable))
-                self._buffer.set_aside(unusable, "unusable")
-        try:
-            self._buffer.finish(self._shard, batch)
-        except BaseException:
-            self._memory = None  # Whether it is finished is not known, so only the table can be trusted.
-            raise
-        memory.commit(saved)
-        if len(batch.entries) > LARGE_BATCH:
-            release_memory()
-        return heads
+            return {}
+        if unusable:
+            log.error("%d buffered requests cannot be used, and are set aside.", len(unusable))
+            self._buffer.set_aside(unusable, "unusable")
+        return draft.changed
 
     def _loaded_memory(self) -> LiveMemory:
         if self._memory is None or time.monotonic() > self._memory_expires:

@@ -9,7 +9,7 @@ from rbloom import Bloom
 from ingest.writer.states import State, decode_state, encode_state
 from raah.store import memory as table
 
-GENERATION_BYTES = 6 << 20
+GENERATION_BYTES = 4 << 20
 _ENTRY_OVERHEAD = 130
 _LOOKUP_KEYS = 5000
 # 10 MB, with four bits for a key, each of which costs a cache miss. At 8 million keys, one new key in a hundred is

@@ -12,7 +12,7 @@ from raah.settings.environment import BUILT_DIR, DATA_DIR, env
 from raah.settings.secret import stored_secret
 
 # Hits and rows are many short-lived tuples, which the default collections would walk again and again.
-gc.set_threshold(50_000, 10, 10)
+gc.set_threshold(5000, 10, 10)
 
 RAAH_DATA_DIR = DATA_DIR
 RAAH_BUILT_DIR = BUILT_DIR

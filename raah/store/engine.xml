@@ -14,6 +14,8 @@
         <!-- A merge would otherwise take 2 MB of buffers for each of some 90 files, all at once. -->
         <min_columns_to_activate_adaptive_write_buffer>1</min_columns_to_activate_adaptive_write_buffer>
         <vertical_merge_algorithm_min_rows_to_activate>1</vertical_merge_algorithm_min_rows_to_activate>
+        <!-- Only wide parts are merged a column at a time. Compact ones up to the usual 10 MB take 30 MB. -->
+        <min_bytes_for_wide_part>4194304</min_bytes_for_wide_part>
         <number_of_free_entries_in_pool_to_lower_max_size_of_merge>1</number_of_free_entries_in_pool_to_lower_max_size_of_merge>
         <number_of_free_entries_in_pool_to_execute_mutation>1</number_of_free_entries_in_pool_to_execute_mutation>
         <number_of_free_entries_in_pool_to_execute_optimize_entire_partition>1</number_of_free_entries_in_pool_to_execute_optimize_entire_partition>
