@@ -18,7 +18,7 @@ PROJECT_SECTIONS = [
     Entry("project_sharing", "Sharing"),
     Entry("project_keys", "API keys"),
     Entry("project_imports", "Import"),
-    Entry("project_data", "Retention and erasing"),
+    Entry("project_data", "Export and erasing"),
 ]
 TEAM_SECTIONS = [
     Entry("team", "People"),

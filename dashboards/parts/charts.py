@@ -74,7 +74,9 @@ class TimeChart(Part):
         state, first = self.state, self.columns[0]
         buckets, lines = self._lines()
         if not buckets:
-            return {}
+            return {"empty": "This figure cannot take these filters."}
+        if all(row[line.column.key] is None for line in lines for row in line.rows):
+            return {"empty": "Nothing in this period."}
         starts = [max(self._instant(row), state.dates.start) for row in buckets]
         bounds = [*starts, state.dates.end]
         begun = bisect_right(starts, state.now)

@@ -36,7 +36,7 @@ class Demo:
             expect(page.get_by_role("link", name="Demo shop")).to_be_visible()
             page.goto(f"{self.home}settings/keys/")
             page.get_by_label("Name").fill("Reader")
-            page.get_by_role("button", name="Create the key").click()
+            page.get_by_role("button", name="Add the key").click()
             self.key = page.text_content("pre")
             self.signed_in = context.storage_state()
 

@@ -24,6 +24,7 @@ def query_of(url):
 def test_clicks_update_the_page_in_place_and_back_undoes_them(open_as_member, project):
     page = open_as_member(url_of("overview", project))
     page.evaluate("window.loadedOnce = true")
+    assert page.locator("#source .scroll").evaluate("box => box.scrollWidth === box.clientWidth")
     visitors = page.locator(".tile-value").first
     page.locator("#devices").get_by_role("link", name="Types").click()
     expect(page.locator("#devices")).to_contain_text("Mobile")

@@ -78,3 +78,8 @@ def test_a_goals_rate_is_charted_and_explained(member, project):
     page = member.get(url_of("goal", project, query={"metric": "rate"}, pk=goal.pk))
     assert chart_of(page)["series"][0]["values"][9:11] == [None, 25]
     assert chart_of(member.get(link_to(page, "Explain")))["series"][0]["texts"].count("25%") == 1
+
+
+def test_a_chart_with_no_value_says_so_and_draws_no_scale(state):
+    shown = str(TimeChart(state, "chart", ["inp_p75"]))
+    assert ("Nothing in this period" in shown, "<time-chart" in shown) == (True, False)
