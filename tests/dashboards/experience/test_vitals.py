@@ -54,7 +54,7 @@ def test_a_page_opens_to_its_elements_its_time_and_its_visits(site, member):
 def test_a_vital_without_samples_is_unknown(site, member):
     page = member.get(url_of("vitals", site, query={"vital": "inp_p75"}))
     assert "INP p75 – no samples" in text_of(page)
-    assert set(chart_of(page)["series"][0]["values"]) == {None}
+    assert "<time-chart" not in page.text
     assert [marker["label"] for marker in chart_of(page)["markers"]] == ["Release 1.0"]
     assert 'class="histogram"' not in page.text
 

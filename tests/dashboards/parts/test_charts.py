@@ -65,7 +65,7 @@ def test_a_release_is_marked_at_its_first_bucket_unless_it_was_out_before(member
 
 
 def test_a_chart_leads_to_an_alert_on_its_metric_and_filters(member, project):
-    load(project, [line("10:00")])
+    load(project, [line("10:00", "/", PAGEVIEW, vital("LCP", 1000))])
     one = ["device", "is", ["Desktop"]]
     form = member.get(link_to(member.get(url_of("vitals", project, one)), "Alert")).context["form"]
     assert (form.instance.metric, form.instance.filters) == ("lcp_p75", [one])
