@@ -19,6 +19,7 @@ def run(bench: Bench) -> None:
     raah, baseline_ms = bench.large, bench.flat_overview_ms
     # The steady traffic has nothing to explain until an incident is added.
     raah.run("import", _incident(bench.scratch(), max(5000, bench.page_views // 100)), "--project", raah.site.id)
+    raah.await_summaries()
 
     def time(name: str, work: Callable[[], object]) -> None:
         bench.time(name, median_ms(work, runs=3), baseline_ms, SPEEDUP, "explain and impact")

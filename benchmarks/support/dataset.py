@@ -4,14 +4,16 @@ import html
 import json
 import re
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from urllib.parse import urljoin
 
 from benchmarks.support.cache import cached
-from tests.support.server import ROOT, Installation, LiveProject
+from tests.support.server import ROOT, Installation, LiveProject, eventually
 
 EMAIL, PASSWORD = "owner@example.com", "a password for benchmarks"
 TODAY = datetime.now(UTC).date()
@@ -45,6 +47,12 @@ class Dataset(Installation):
     def ask(self, endpoint: str, **fields: object) -> dict:
         """Posts to the API, about the last 30 finished days unless the fields say otherwise."""
         return self.site.api("POST", endpoint, {"project": self.site.id} | FINISHED | fields).raise_for_status().json()
+
+    def await_summaries(self) -> None:
+        """After an import, until the periodic job has been over its days."""
+        waiting = "SELECT 1 FROM store_storedday WHERE revision > summarised_revision AND day < ?"
+        with closing(sqlite3.connect(self.data / "raah.sqlite3")) as database:
+            eventually(lambda: not database.execute(waiting, [str(TODAY)]).fetchall(), 300)
 
     def get(self, endpoint: str) -> object:
         return self.site.api("GET", endpoint).raise_for_status().json()
