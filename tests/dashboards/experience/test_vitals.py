@@ -55,8 +55,11 @@ def test_a_vital_without_samples_is_unknown(site, member):
     page = member.get(url_of("vitals", site, query={"vital": "inp_p75"}))
     assert "INP p75 – no samples" in text_of(page)
     assert "<time-chart" not in page.text
-    assert [marker["label"] for marker in chart_of(page)["markers"]] == ["Release 1.0"]
     assert 'class="histogram"' not in page.text
+
+
+def test_the_chart_marks_releases(site, member):
+    assert [marker["label"] for marker in chart_of(member.get(url_of("vitals", site)))["markers"]] == ["Release 1.0"]
 
 
 def test_the_first_byte_is_split_by_the_documents_phases(project, member):
