@@ -6,10 +6,10 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from dataclasses import dataclass, field
-from threading import Thread
 from typing import Any, TypeVar
 
 from ingest.imports.spool import Entry
+from raah.orphans import end_with_parent
 
 WORKERS = min(os.cpu_count() or 1, 4)
 NAMED_BAD_ROWS = 100
@@ -56,14 +56,7 @@ _read: Callable[[Any], Block]
 def _start_worker(read: Callable[[Any], Block]) -> None:
     global _read
     _read = read
-    Thread(target=_end_with_parent, daemon=True).start()
-
-
-def _end_with_parent() -> None:
-    """A worker whose parent was killed would wait for ever."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+    end_with_parent()
 
 
 def _work(piece: object) -> Block:

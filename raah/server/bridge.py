@@ -34,7 +34,7 @@ def serve(application: WSGIApplication, scope: Any, protocol: Any) -> None:
     """Blocks while it reads and writes."""
     answer, response = Answer(), None
     try:
-        response = application(environ_of(scope, io.BufferedReader(_Upload(protocol))), answer.start)
+        response = application(_whole_environ(scope, io.BufferedReader(_Upload(protocol))), answer.start)
         chunks = iter(response)
         piece = _next_piece(chunks)
         if len(piece) < WHOLE_ANSWER_BYTES:
@@ -87,14 +87,17 @@ def _next_piece(chunks: Iterator[bytes]) -> bytes:
     return bytes(piece)
 
 
-def environ_of(scope: Any, body: IO[bytes]) -> WSGIEnvironment:
-    environ = _ALWAYS.copy()
-    environ["wsgi.input"] = body
-    environ["REQUEST_METHOD"] = scope.method
-    environ["PATH_INFO"] = scope.path.encode().decode("latin-1")
-    environ["QUERY_STRING"] = scope.query_string
-    environ["REMOTE_ADDR"] = scope.client.rpartition(":")[0].strip("[]")
-    environ["SERVER_NAME"], _, environ["SERVER_PORT"] = scope.server.rpartition(":")
+def _whole_environ(scope: Any, body: IO[bytes]) -> WSGIEnvironment:
+    host, _, port = scope.server.rpartition(":")
+    path = scope.path.encode().decode("latin-1")
+    target = {"PATH_INFO": path, "QUERY_STRING": scope.query_string, "SERVER_NAME": host, "SERVER_PORT": port}
+    return _ALWAYS | target | short_environ(scope, body)
+
+
+def short_environ(scope: Any, body: IO[bytes]) -> WSGIEnvironment:
+    """All that a beacon's endpoint reads."""
+    address = scope.client.rpartition(":")[0].strip("[]")
+    environ = {"REQUEST_METHOD": scope.method, "REMOTE_ADDR": address, "wsgi.input": body}
     for name, value in scope.headers.items():
         if key := _key(name):
             environ[key] = f"{environ[key]}{';' if name == 'cookie' else ','}{value}" if key in environ else value

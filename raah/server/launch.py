@@ -1,13 +1,11 @@
 """Starts Granian. Where it has workers this is their parent, which imports nothing of Django's and so stays small."""
 
 import asyncio
-import multiprocessing
 import os
 import signal
 import sys
 from collections.abc import Callable
 from multiprocessing.util import Finalize
-from threading import Thread
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -15,6 +13,8 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.log import LogLevels
 from granian.server.embed.asyncio import Server
+
+from raah.orphans import end_with_parent
 
 # Pages may take all but RESERVED_THREADS of these; see raah.wsgi.
 THREADS = 32
@@ -61,7 +61,7 @@ def start_worker() -> WSGIApplication:
     """Granian calls this in each of its workers."""
     application, stop = _start(os.environ[_ROLE])
     Finalize(None, stop, exitpriority=0)
-    Thread(target=_end_with_parent, name="parent-watch", daemon=True).start()
+    end_with_parent()
     return application
 
 
@@ -96,12 +96,6 @@ def _start(role: str) -> tuple[WSGIApplication, Callable[[], None]]:
     from raah.server import roles
 
     return roles.start(role)
-
-
-def _end_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os.kill(os.getpid(), signal.SIGTERM)
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ import signal
 import socket
 import sqlite3
 import struct
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
@@ -37,6 +38,16 @@ def test_senders_that_stall_hold_up_no_beacon(raah, site):
             sender.sendall(b"POST /api/v1/ingest HTTP/1.1\r\nHost: x\r\nContent-Length: 100\r\n\r\n{")
         assert site.send().status_code == 202
         assert site.total("pageviews") == (1,)
+
+
+def test_beacons_from_many_connections_each_get_their_own_answer(raah, site):
+    def send(events):
+        return site.send("/", *[{"type": "custom", "name": "A"}] * events).json()["accepted"]
+
+    sizes = [1 + number % 7 for number in range(400)]
+    with ThreadPoolExecutor(16) as senders:
+        assert list(senders.map(send, sizes)) == sizes
+    assert site.total("events") == (sum(sizes),)
 
 
 def test_senders_that_leave_before_their_answer_harm_no_other(raah, site):
