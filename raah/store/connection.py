@@ -17,6 +17,7 @@ from django.conf import settings
 from raah import meters
 from raah.errors import RaahError
 from raah.store import folder
+from raah.store.torn_parts import checked_insert
 
 if TYPE_CHECKING:
     from clickhouse_connect.driver import Client
@@ -108,7 +109,7 @@ def insert_lines(table: str, columns: Mapping[str, str], text: bytes, options: P
             return
         # Here the processor is ours. Read as plain strings and then converted, rows cost less than half as much.
         structure = ", ".join(f"`{name}` {kind}" for name, kind in columns.items())
-        with NamedTemporaryFile() as file:
+        with NamedTemporaryFile() as file, checked_insert(client, table):
             file.write(text)
             file.flush()
             client.command(

@@ -1,5 +1,9 @@
 <!-- The embedded ClickHouse. Its defaults suit a large server; these suit a 1 GB one. -->
 <clickhouse>
+    <!-- It does not notice a write that fails (see torn_parts.py), so inserts and merges stop short of a full disk. -->
+    <storage_configuration>
+        <disks><default><keep_free_space_bytes>134217728</keep_free_space_bytes></default></disks>
+    </storage_configuration>
     <mark_cache_size>33554432</mark_cache_size>
     <primary_index_cache_size>16777216</primary_index_cache_size>
     <index_mark_cache_size>0</index_mark_cache_size>

@@ -6,6 +6,7 @@ from typing import Any
 from raah.store.connection import execute, work_client
 from raah.store.replication import catch_up
 from raah.store.table import Table, deduplication
+from raah.store.torn_parts import checked_insert
 
 MEMORY = Table(
     "writer_memory",
@@ -30,7 +31,7 @@ def save(origin: int, batch: int, states: Mapping[int, bytes], projects: Iterabl
     """Stores one batch's states. `projects` gives each state's project, in the same order."""
     columns: list[list[Any]] = [[origin] * len(states), list(states), [batch] * len(states), list(projects)]
     columns.append(list(states.values()))
-    with work_client() as client:
+    with work_client() as client, checked_insert(client, MEMORY.name):
         client.insert(
             MEMORY.name,
             columns,
