@@ -10,6 +10,7 @@ from raah.stats.planner import Plan
 from raah.stats.query import Query, Result, Row
 from raah.stats.scope import Scope, shown
 from raah.stats.statement import parts_of, rank, statement
+from raah.stats.timeline import Bucket
 
 DEFAULT_LIMIT = 100
 
@@ -21,14 +22,16 @@ def run(query: Query) -> Result:
     catalog.check(query)
     scope, parts = Scope(query.project, query.period), parts_of(query)
     plan = Plan(scope, parts)
-    series = len(query.dimensions) == 1 and bool(dimensions.find(query.dimensions[0]).time_unit)
-    sql = statement(query, parts, plan.reads, keep_empty_rows=series) if plan.reads else ""
-    if series:
-        found = _series(query, scope, sql)
-    elif query.dimensions:
-        found = scope.fetch(f"{sql} {_sorting(query, scope, plan)}") if sql else []
-    else:
-        found = ((sql and scope.fetch(sql)) or [_nothing(query)])[query.offset :]
+    unit = dimensions.find(query.dimensions[0]).time_unit if len(query.dimensions) == 1 else ""
+    buckets = scope.span.buckets(unit) if unit else []  # It refuses too many, before any row is read.
+    sql = statement(query, parts, plan.reads, keep_empty_rows=bool(unit)) if plan.reads else ""
+    order = _sorting(query, scope, plan) if query.dimensions and not unit else ""
+    threads = "SETTINGS max_threads = 1" * all(read.short for read in plan.reads)
+    found = scope.fetch(f"{sql} {order} {threads}") if sql else []
+    if unit:
+        found = _series(query, buckets, found)
+    elif not query.dimensions:
+        found = (found or [_nothing(query)])[query.offset :]
     return Result(_rows(query, scope, found), sorted(plan.omitted_days))
 
 
@@ -52,12 +55,11 @@ def _sorting(query: Query, scope: Scope, plan: Plan) -> str:
     return f"ORDER BY {order} LIMIT {limit} OFFSET {offset}"
 
 
-def _series(query: Query, scope: Scope, sql: str) -> Sequence[Sequence[Any]]:
+def _series(query: Query, buckets: list[Bucket], found: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
     """Every bucket of time, with or without data."""
-    buckets = scope.span.buckets(dimensions.find(query.dimensions[0]).time_unit)
     nothing = _nothing(query)
     by_bucket: dict[Any, Sequence[Any]] = {bucket: (bucket, *nothing) for bucket in buckets}
-    by_bucket |= {row[0]: row for row in (scope.fetch(sql) if sql else ())}
+    by_bucket |= {row[0]: row for row in found}
     rows = list(by_bucket.values())
     for index, descends in reversed(_order(query)):
         known = sorted((row for row in rows if row[index] is not None), key=lambda row: row[index], reverse=descends)

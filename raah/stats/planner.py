@@ -10,11 +10,11 @@ from raah.stats.catalog import pinned
 from raah.stats.families import Family
 from raah.stats.query import Filter
 from raah.stats.scope import Scope, columns_of
-from raah.store.groupings import SUMMARY_TABLES, TRAILING, TURNED, Grouping, grouping_name, groupings_in
+from raah.store.groupings import FEW_VALUES, SUMMARY_TABLES, TRAILING, TURNED, Grouping, grouping_name, groupings_in
 from raah.store.ledger import DayRecord, recorded_days
 from raah.store.measures import MEASURES
 from raah.store.table import Table
-from raah.store.tables import OF_VISITS
+from raah.store.tables import ACTIONS, OF_VISITS
 
 _ENTRY_MEASURES = frozenset(["actions", "visitors", "visits", "entries"])
 
@@ -39,6 +39,8 @@ class Read:
     values: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL
     by_day: bool = False  # distinct counts are taken on each day
     entries_suffice: bool = False
+    short: bool = False  # so few rows that a second thread would cost more than it saves
+    imported: bool = False  # another product's totals, in which a row may count nothing
     gaps: dict[str, str] = field(default_factory=dict)  # as in Part.measures → SQL for the rows that do not know it
 
 
@@ -81,6 +83,7 @@ class Plan:
             stored = replace(part, family=part.family.reading(trailing))
             read = self._read(stored, self._summary(stored, grouping, summarised), raw=False)
             read.values |= part.measures
+            read.imported, read.short = bool(held), _is_short(part, grouping)
             read.gaps |= _gaps(part, held) if held else {}
         # Whole days need no test of each row's time, and hold whole visits.
         partial = self._scope.span.partial_days.intersection(raw)
@@ -127,10 +130,15 @@ class Plan:
             f"project = {bind(self._scope.project.pk, 'UInt32')}",
             f"grouped_by = {bind(grouping_name(grouping), 'String')}",
             f"day BETWEEN {bind(min(dates), 'Date')} AND {bind(max(dates), 'Date')}",
-            f"build IN {bind([day.build for day in days], 'Array(UInt64)')}",
+            f"build IN {[day.build for day in days]}",
             *self._scope.conditions(part.family, part.filters, part.dimensions),
         ]
         return f"{SUMMARY_TABLES[part.family.table].name} PREWHERE {' AND '.join(conditions)}"
+
+
+def _is_short(part: Part, grouping: Grouping) -> bool:
+    fixed = map(part.family.column, pinned(part.filters))
+    return part.family.table is ACTIONS and grouping.difference(fixed, TRAILING) <= FEW_VALUES
 
 
 def _gaps(part: Part, held: frozenset[str]) -> dict[str, str]:

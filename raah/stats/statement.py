@@ -40,7 +40,9 @@ def statement(query: Query, parts: list[Part], reads: list[Read], keep_empty_row
         sql = f"{selected} FROM ({' UNION ALL '.join(_select(query, read, measures, gaps) for read in reads)})"
     if keys:
         sql += f" GROUP BY {', '.join(keys)}"
-    if keys and not keep_empty_rows:
+    # A row of actions always counts one.
+    none_empty = [part.family for part in parts] == [TRAFFIC] and not any(read.imported for read in reads)
+    if keys and not (keep_empty_rows or none_empty):
         families = dict.fromkeys(part.family for part in parts)
         present = " OR ".join(f"sum({_alias(family, family.presence)}) > 0" for family in families)
         # Unlike HAVING, QUALIFY lets a window function see the rows that it drops.

@@ -23,6 +23,7 @@ TURNED = {
     for first, second in combinations(["country", "source", "page"], 2)
 }
 TRAILING = {f"trailing_{first}": first for first, _ in TURNED}
+FEW_VALUES = frozenset(_OVERVIEW) - {"page"}
 
 
 def _each(columns: Iterable[str], *, beside: str = "") -> list[Grouping]:
