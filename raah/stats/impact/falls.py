@@ -8,7 +8,7 @@ from raah.projects.models import Project
 from raah.stats.affected import count_visits
 from raah.stats.impact.findings import Factor, Impact
 from raah.stats.impact.study import BLOCKING_MS, SLOW_CALL_MS, Study
-from raah.stats.query import Filter, Match, Period
+from raah.stats.query import Did, Filter, Match, Period
 from raah.stats.sequences import sealed_days
 from raah.stats.visits import Having
 
@@ -67,7 +67,9 @@ def fall(
 
 def _met(study: Study, factor: Factor) -> int:
     dimension, ways = _MEETING.get(factor.factor, ("", [Having(f"{factor.factor}_p75")]))
-    filters = [*study.filters, *([Match(dimension, "is", (factor.value,))] if dimension else [])]
+    # Only actions have an exit page, so it selects the other tables' rows by their visit.
+    filters = [Did(one) if isinstance(one, Match) and one.dimension == "exit_page" else one for one in study.filters]
+    filters += [Match(dimension, "is", (factor.value,))] if dimension else []
     return sum(count_visits(study.project, study.period, filters, way) for way in ways)
 
 

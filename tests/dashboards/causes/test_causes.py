@@ -150,3 +150,5 @@ def test_a_fall_is_put_down_to_what_grew_and_not_to_what_always_cost(project, bl
         fewer, accounted_for = (int(count.replace(",", "")) for count in explained.groups())
         assert accounted_for == pytest.approx(fewer, rel=0.3)
     assert "fell from" not in text_of(page(project, "impact", compare="off"))
+    # Only actions have an exit page, and the factors are in other tables.
+    assert re.search(verdict, text_of(page(project, "impact", filter='["exit_page","is_not",["/nowhere"]]')))
