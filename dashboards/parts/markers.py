@@ -41,9 +41,14 @@ def release_markers(state: State, time: str) -> list[Marker]:
 
     # Summaries tell the day, and only a finer chart must read that day's rows.
     named = Match("release", "is_not", (None,))
-    days = first_seen(Period(dates.first_day - 30 * DAY, dates.last_day), "time:day", named)
-    since = start_of(dates.first_day, dates.zone)
-    new = dict(sorted(((name, at) for name, at in days.items() if at >= since), key=itemgetter(1))[-MAX_RELEASES:])
+    month_before = dates.first_day - 30 * DAY
+    if time in ("time:week", "time:month"):  # By day, the releases of years would outgrow one answer.
+        old = first_seen(Period(month_before, dates.first_day - DAY), time, named)
+        new = {name: at for name, at in first_seen(dates.period, time, named).items() if name not in old}
+    else:
+        days = first_seen(Period(month_before, dates.last_day), "time:day", named)
+        new = {name: at for name, at in days.items() if at >= start_of(dates.first_day, dates.zone)}
+    new = dict(sorted(new.items(), key=itemgetter(1))[-MAX_RELEASES:])
     if new and time in ("time:hour", "time:minute"):
         period = Period(*(dates.local(pick(new.values())).date() for pick in (min, max)))
         new = first_seen(period, time, Match("release", "is", tuple(new)))

@@ -64,6 +64,15 @@ def test_a_release_is_marked_at_its_first_bucket_unless_it_was_out_before(member
     assert markers(**{"from": "2026-03-10T15:00Z"}) == []
 
 
+def test_a_chart_of_months_marks_its_latest_release_however_many_days_the_others_had(member, project, monkeypatch):
+    monkeypatch.setattr("dashboards.parts.markers.MAX_ROWS", 10)
+    lines = [line(f"2025-06-{day:02}T10:00Z", release="first") for day in range(1, 20)]
+    lines += [line(when, release="old") for when in ("2025-01-05T10:00Z", "2025-02-01T10:00Z")]
+    load(project, [*lines, line("10:00", release="latest")])
+    found = chart_of(member.get(url_of("overview", project, query={"from": "2025-01-20"})))["markers"]
+    assert [(one["bucket"], one["label"]) for one in found] == [(5, "Release first"), (14, "Release latest")]
+
+
 def test_a_chart_leads_to_an_alert_on_its_metric_and_filters(member, project):
     load(project, [line("10:00", "/", PAGEVIEW, vital("LCP", 1000))])
     one = ["device", "is", ["Desktop"]]
