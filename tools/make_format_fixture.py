@@ -86,5 +86,7 @@ def _portable(member: tarfile.TarInfo) -> tarfile.TarInfo | None:
 
 
 if __name__ == "__main__":
+    if (fixture := FOLDER / version("raah")).exists():
+        raise SystemExit(f"{fixture} exists, and must stay as it was released. Raise the version first.")
     with tempfile.TemporaryDirectory() as folder:
-        make(Path(folder), FOLDER / version("raah"))
+        make(Path(folder), fixture)
