@@ -9,6 +9,7 @@ from raah.store.connection import execute, select, work_client
 from raah.store.replication import catch_up, is_replicated
 from raah.store.slices import Slice, slices
 from raah.store.table import Table
+from raah.store.torn_parts import checked_insert
 
 FORMAT = "Native"
 _PREFIX = "snapshot_"
@@ -53,7 +54,7 @@ def create(tables: Iterable[Table], version: int) -> None:
 
 
 def load(table: Table, blocks: Iterator[bytes]) -> None:
-    with work_client() as client:
+    with work_client() as client, checked_insert(client, table.name):
         client.raw_insert(table.name, list(table.columns), (block for block in blocks), fmt=FORMAT)
 
 

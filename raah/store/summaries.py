@@ -8,6 +8,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from typing import Any
 
 from django.db import transaction
 from django.db.models import F, Min, Q, QuerySet
@@ -15,7 +16,7 @@ from django.utils import timezone
 
 from raah.days import date_of, day_at, unix_ms
 from raah.projects.models import Project
-from raah.store.connection import Rows, execute, select
+from raah.store.connection import Rows, select, work_client
 from raah.store.deletion import delete_rows
 from raah.store.groupings import (
     GROUPINGS,
@@ -33,6 +34,7 @@ from raah.store.models import StoredDay
 from raah.store.replication import catch_up
 from raah.store.table import Table
 from raah.store.tables import EVENT_TABLES, OF_VISITS, VISIT_FACTS, with_visit_facts
+from raah.store.torn_parts import checked_insert
 
 # A day is summarised this long after its end, which allows for clocks that differ between machines.
 SETTLING = timedelta(minutes=5)
@@ -121,7 +123,7 @@ def _build(project: Project, table: Table, days: list[StoredDay]) -> None:
     )
     for dates, rows in _packed(sizes, STATEMENT_CELLS // 4):
         for groupings in _split(table, max(1, STATEMENT_CELLS // rows)):
-            execute(_statement(table, groupings), scope | {"days": dates})
+            _insert(table, groupings, scope | {"days": dates})
     with transaction.atomic():
         for day in days:
             StoredDay.objects.filter(pk=day.pk, sealed=False, summarised_revision__lt=day.revision).update(
@@ -129,6 +131,12 @@ def _build(project: Project, table: Table, days: list[StoredDay]) -> None:
                 build=build + (day.day - date_of(0)).days,
                 layout=layout_of(GROUPINGS[table]),
             )
+
+
+def _insert(table: Table, groupings: list[Grouping], parameters: dict[str, Any]) -> None:
+    # Checked, or retention would delete the raw rows on the strength of a torn summary.
+    with work_client() as client, checked_insert(client, SUMMARY_TABLES[table].name):
+        client.command(_statement(table, groupings), parameters)
 
 
 def _packed(sizes: Rows, most: int) -> Iterator[tuple[list[date], int]]:

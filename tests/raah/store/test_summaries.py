@@ -37,9 +37,9 @@ def test_a_day_is_summarised_only_once_it_is_over(project):
 
 def test_data_that_arrives_during_a_build_is_not_hidden_by_it(project, monkeypatch):
     load(project, [line("10:00")])
-    execute, late = summaries.execute, [[line("11:00")]]
+    insert, late = summaries._insert, [[line("11:00")]]
     monkeypatch.setattr(
-        summaries, "execute", lambda *arguments: (execute(*arguments), late and load(project, late.pop()))
+        summaries, "_insert", lambda *arguments: (insert(*arguments), late and load(project, late.pop()))
     )
     summaries.summarise(project)
     assert (is_summarised(project), total(project, "pageviews")) == (False, 2)
@@ -47,14 +47,14 @@ def test_data_that_arrives_during_a_build_is_not_hidden_by_it(project, monkeypat
 
 def test_a_failed_build_changes_no_figure_and_is_swept_up(project, monkeypatch):
     load(project, [line("10:00")])
-    execute = summaries.execute
+    insert = summaries._insert
 
     def fail(*arguments):
-        execute(*arguments)
+        insert(*arguments)
         raise ConnectionError
 
     with monkeypatch.context() as patch:
-        patch.setattr(summaries, "execute", fail)
+        patch.setattr(summaries, "_insert", fail)
         with pytest.raises(ConnectionError):
             summaries.summarise(project)
     summaries.summarise(project)
