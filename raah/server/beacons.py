@@ -8,6 +8,7 @@ from threading import Event, Lock
 from typing import Any
 
 from ingest.endpoint import App, answer_together
+from ingest.wire import MAX_BODY_BYTES
 from raah.server.bridge import short_environ
 
 MAX_GROUP = 100
@@ -26,6 +27,20 @@ class Beacons:
     def expect(self, endpoint: App, proto: Any, scope: Any) -> None:
         self._expected.add(proto)
         proto.read(partial(self._arrive, endpoint, proto, scope), partial(self._lose, proto))
+
+    def gather(self, endpoint: App, proto: Any, scope: Any) -> None:
+        """Reads a body of unstated length until it ends or is too large. In a page's thread, a stall would keep it."""
+        reader, body = proto.reader(), bytearray()
+
+        def take(chunk: bytes, ended: bool) -> None:
+            body.extend(chunk)
+            if ended or len(body) > MAX_BODY_BYTES:
+                self._arrive(endpoint, proto, scope, bytes(body))
+                body.clear()  # This function is in a cycle, which would keep it until the next collection.
+            else:
+                reader.read(take, proto.close)
+
+        reader.read(take, proto.close)
 
     def hurry(self) -> float:
         """For a thread to call again and again: it lets no slow sender hold up a group."""

@@ -37,4 +37,7 @@ class Front(impl.SyncRSGIApp):
             if length.isdecimal() and int(length) <= MAX_BODY_BYTES:
                 self._beacons.expect(endpoint, proto, scope)
                 return
+            if "transfer-encoding" in scope.headers:
+                self._beacons.gather(endpoint, proto, scope)
+                return
         self._pages.submit(super().on_request, proto, scope)

@@ -6,6 +6,7 @@ import signal
 import sys
 from collections.abc import Callable
 from multiprocessing.util import Finalize
+from threading import Thread
 from typing import Any
 from wsgiref.types import WSGIApplication
 
@@ -21,6 +22,8 @@ THREADS = 32
 RESERVED_THREADS = 8
 # A server that takes longer to stop is killed.
 STOP_SECONDS = 20
+# It waits so long for requests under way. A sender that has stalled would never finish.
+LAST_REQUESTS_SECONDS = 5
 _ROLE = "_RAAH_ROLE"
 _OPTIONS: dict[str, Any] = {
     "http": HTTPModes.http1,
@@ -76,9 +79,11 @@ def _serve_here(host: str, port: int) -> None:
 
         def begin_to_stop() -> None:
             signal.alarm(STOP_SECONDS)
+            asyncio.get_running_loop().call_later(LAST_REQUESTS_SECONDS, Thread(target=stop).start)
             server.stop()  # type: ignore[no-untyped-call]
 
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        hang_up = [] if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN else [signal.SIGHUP]  # ignored under nohup
+        for number in (signal.SIGINT, signal.SIGTERM, *hang_up):
             asyncio.get_running_loop().add_signal_handler(number, begin_to_stop)
         await server.serve()
 

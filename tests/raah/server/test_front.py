@@ -31,11 +31,17 @@ def page_view(site):
     return json.dumps({"pid": site.id, "url": "https://example.com/", "events": [{"type": "pageview"}]}).encode()
 
 
-def test_senders_that_stall_hold_up_no_beacon(raah, site):
+def stalled_sender(raah, rest=b"Content-Length: 100\r\n\r\n{"):
+    sender = socket.create_connection(("127.0.0.1", raah.port))
+    sender.sendall(b"POST /api/v1/ingest HTTP/1.1\r\nHost: x\r\n" + rest)
+    return sender
+
+
+def test_senders_that_stall_hold_up_no_beacon_and_no_page(raah, site):
     with ExitStack() as stalled:
         for _ in range(2 * THREADS):
-            sender = stalled.enter_context(socket.create_connection(("127.0.0.1", raah.port)))
-            sender.sendall(b"POST /api/v1/ingest HTTP/1.1\r\nHost: x\r\nContent-Length: 100\r\n\r\n{")
+            stalled.enter_context(stalled_sender(raah))
+            stalled.enter_context(stalled_sender(raah, b"Transfer-Encoding: chunked\r\n\r\n1\r\n{\r\n"))
         assert site.send().status_code == 202
         assert site.total("pageviews") == (1,)
 
@@ -67,7 +73,7 @@ def test_a_body_of_unstated_length_is_read_up_to_the_limit(raah, site):
     def post(*chunks):
         return raah.http.post("/api/v1/ingest", content=iter(chunks), headers={"User-Agent": CHROME}).status_code
 
-    assert post(page_view(site)[:9], page_view(site)[9:]) == 202
+    assert post(page_view(site)[:9], page_view(site)[9:], *[b" "] * 2000) == 202
     assert post(page_view(site), b" " * 270_000) == 413
 
 
@@ -91,10 +97,19 @@ def test_a_long_answer_arrives_whole(raah):
 
 
 def test_a_server_that_is_told_to_stop_stores_what_it_has_and_signs_off(raah, site):
-    site.send()
-    assert raah.stop(signal.SIGINT) == 0
+    with stalled_sender(raah):
+        site.send()
+        assert raah.stop(signal.SIGINT) == 0
     with closing(sqlite3.connect(raah.data / "buffer.sqlite3")) as buffer:
         assert buffer.execute("SELECT count(*) FROM entries").fetchone() == (0,)
     with closing(sqlite3.connect(raah.data / "raah.sqlite3")) as database:
         assert database.execute("SELECT count(*) FROM raah_process").fetchone() == (0,)
     raah.start()
+
+
+def test_a_server_under_nohup_outlives_its_terminal(tmp_path):
+    raah = Installation(tmp_path)
+    raah.command.insert(0, "nohup")
+    with raah:
+        raah.process.send_signal(signal.SIGHUP)
+        assert raah.project().send().status_code == 202
