@@ -17,7 +17,8 @@ def start_upkeep() -> None:
     threads.start("buffer sync", _sync)
     threads.start("heartbeat", _heartbeat)
     _ = get_resolver().url_patterns  # Imports every view now, and not during someone's first request.
-    gc.freeze()
+    gc.collect()
+    gc.freeze()  # Later collections need not walk the program itself.
 
 
 def _upkeep() -> float:
