@@ -17,10 +17,10 @@ FULL_SIZE = 10_000_000
 
 
 def median_ms(work: Callable[[], object], runs: int = 5) -> float:
-    """After one run that warms the file system's cache."""
+    """After one run that warms the file system's cache. A quick piece of work is run more often."""
     work()
-    times = []
-    for _ in range(runs):
+    times: list[float] = []
+    while len(times) < runs or (len(times) < 7 * runs and sum(times) < 300 * runs):
         started = time.perf_counter()
         work()
         times.append((time.perf_counter() - started) * 1000)

@@ -2,6 +2,7 @@
 
 import html
 import json
+import os
 import re
 import shutil
 import sqlite3
@@ -36,6 +37,7 @@ class Dataset(Installation):
         found = json.loads((folder / "survey.json").read_text())
         self.sizes: dict[str, list[float]] = found["sizes"]
         self.addresses: list[str] = found["addresses"]
+        os.sync()  # or the copy would still be on its way to the disk during the timings
 
     def start(self) -> "Dataset":
         super().start()

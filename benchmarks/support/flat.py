@@ -25,6 +25,7 @@ class FlatTable:
         folder = tempfile.mkdtemp(prefix="raah-flat-")
         weakref.finalize(self, shutil.rmtree, folder, True)
         shutil.copytree(made, folder, symlinks=True, dirs_exist_ok=True)
+        os.sync()
         self._client = clickhouse_connect.get_client(interface="chdb", path=folder)
 
     def row_bytes(self) -> float:

@@ -14,6 +14,10 @@ from raah.stats.timeline import Bucket
 
 DEFAULT_LIMIT = 100
 
+_ONE_THREAD = "max_threads = 1"
+# A filter on a text tests each of the column's distinct values once for every block.
+_LARGE_BLOCKS = "max_block_size = 262144, preferred_block_size_bytes = 4000000"
+
 
 def run(query: Query) -> Result:
     query = replace(
@@ -26,8 +30,8 @@ def run(query: Query) -> Result:
     buckets = scope.span.buckets(unit) if unit else []  # It refuses too many, before any row is read.
     sql = statement(query, parts, plan.reads, keep_empty_rows=bool(unit)) if plan.reads else ""
     order = _sorting(query, scope, plan) if query.dimensions and not unit else ""
-    threads = "SETTINGS max_threads = 1" * all(read.short for read in plan.reads)
-    found = scope.fetch(f"{sql} {order} {threads}") if sql else []
+    tuning = _ONE_THREAD if all(read.short for read in plan.reads) else _LARGE_BLOCKS
+    found = scope.fetch(f"{sql} {order} SETTINGS {tuning}") if sql else []
     if unit:
         found = _series(query, buckets, found)
     elif not query.dimensions:

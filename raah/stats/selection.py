@@ -34,14 +34,16 @@ class Selection:
         self._by_visit = columns_of(self._families[0], filters) <= VISIT_COLUMNS.keys()
 
     def rows_by_day(self) -> dict[Table, dict[date, int]]:
-        counts = {}
-        for table in EVENT_TABLES:
-            chosen = " OR ".join([f"visit IN ({self._visits()})", *self.conditions(table)])
-            found = select(
-                f"SELECT day, count() FROM {table.readable} WHERE {self._reached()} AND ({chosen}) GROUP BY day",
-                self.parameters,
-            )
-            counts[table] = {row[0]: row[1] for row in found}
+        every = " UNION ALL ".join(
+            f"SELECT {place} AS place, day, visit, {' OR '.join(self.conditions(table)) or 'false'} AS matches "
+            f"FROM {table.readable} WHERE {self._reached()}"
+            for place, table in enumerate(EVENT_TABLES)
+        )
+        # One statement, so that the visits are found only once
+        sql = f"SELECT place, day, count() FROM ({every}) WHERE matches OR visit IN ({self._visits()}) GROUP BY 1, 2"
+        counts: dict[Table, dict[date, int]] = {table: {} for table in EVENT_TABLES}
+        for place, day, rows in select(sql, self.parameters):
+            counts[EVENT_TABLES[place]][day] = rows
         return counts
 
     def count_visits(self) -> int:

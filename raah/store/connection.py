@@ -178,6 +178,8 @@ def _shared_settings() -> dict[str, Any]:
         "compile_aggregate_expressions": 0,
         "compile_sort_description": 0,
         "use_query_condition_cache": 0,
+        # So many random ids of visits lie in every granule, and would only be sorted in vain.
+        "use_index_for_in_with_subqueries_max_values": 10_000,
     }
 
 
