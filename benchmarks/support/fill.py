@@ -34,6 +34,14 @@ def fill(page_views: int) -> None:
     days = [project.today() - timedelta(day) for day in ages]
     ledger.open_days((project.pk, table.name, day) for table in (EVENT_TABLES if whole else [ACTIONS]) for day in days)
     summaries.summarise(project)
+    merge()
+
+
+def merge() -> None:
+    """Into one part for each month, as the flat table is."""
+    from raah.store import schema
+    from raah.store.connection import execute
+
     for table in schema.PROJECT_TABLES:
         execute(f"OPTIMIZE TABLE {table.name} FINAL SETTINGS optimize_skip_merged_partitions = 1")
 

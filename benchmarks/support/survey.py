@@ -8,6 +8,7 @@ from pathlib import Path
 import django
 
 from benchmarks.support import synthetic
+from benchmarks.support.fill import merge
 
 
 def sizes() -> dict[str, list[float]]:
@@ -30,6 +31,7 @@ def addresses() -> list[str]:
     project = Project.objects.get()
     expectations = all_expectations(World(lambda **_: project))
     summaries.summarise(project)
+    merge()
     return [expect.url(project) for expect in expectations if expect.statuses == {200} and expect.audience != "nobody"]
 
 

@@ -14,7 +14,8 @@ from raah.stats.timeline import Bucket
 
 DEFAULT_LIMIT = 100
 
-_ONE_THREAD = "max_threads = 1"
+# A short read takes less time than starting a thread, filtering in steps, or searching the index in wide strides.
+_PLAINLY = "max_threads = 1, enable_multiple_prewhere_read_steps = 0, merge_tree_coarse_index_granularity = 2"
 # A filter on a text tests each of the column's distinct values once for every block.
 _LARGE_BLOCKS = "max_block_size = 262144, preferred_block_size_bytes = 4000000"
 
@@ -30,7 +31,7 @@ def run(query: Query) -> Result:
     buckets = scope.span.buckets(unit) if unit else []  # It refuses too many, before any row is read.
     sql = statement(query, parts, plan.reads, keep_empty_rows=bool(unit)) if plan.reads else ""
     order = _sorting(query, scope, plan) if query.dimensions and not unit else ""
-    tuning = _ONE_THREAD if all(read.short for read in plan.reads) else _LARGE_BLOCKS
+    tuning = _PLAINLY if all(read.short for read in plan.reads) else _LARGE_BLOCKS
     found = scope.fetch(f"{sql} {order} SETTINGS {tuning}") if sql else []
     if unit:
         found = _series(query, buckets, found)
