@@ -33,7 +33,7 @@ class KeyAuthentication(BaseAuthentication):
         if scheme.lower() != "bearer":
             raise AuthenticationFailed("Send an API key in the header `Authorization: Bearer KEY`.", "missing_key")
         try:
-            key = ApiKey.objects.select_related("project").get(digest=digest_of(token.strip()))
+            key = ApiKey.objects.select_related("project__team").get(digest=digest_of(token.strip()))
         except ApiKey.DoesNotExist:
             raise AuthenticationFailed("This API key is wrong or was revoked.", "invalid_key") from None
         return key, key
